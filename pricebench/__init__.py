@@ -1,0 +1,24 @@
+"""Simulate adaptive pricing algorithms on a market and compare their regret.
+
+The functions below load on first use, so that the command line starts fast.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from pricebench.errors import InputError, PricebenchError, RunError
+
+if TYPE_CHECKING:
+    from pricebench.api.optimum import optimum
+    from pricebench.api.run import read, run
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "PricebenchError", "RunError", "optimum", "read", "run"]
+
+_MODULES = {"read": "run"}  # each other function has a module of its own name under `api`
+
+
+def __getattr__(name: str) -> object:
+    if name not in (*__all__, "report", "check", "fit", "recommend", "audit"):
+        raise AttributeError(f"module 'pricebench' has no attribute '{name}'")
+    return getattr(import_module(f"pricebench.api.{_MODULES.get(name, name)}"), name)

@@ -1,0 +1,26 @@
+"""The `algorithms:` section. Nothing here loads NumPy or Numba until `build()` is called."""
+
+from typing import TYPE_CHECKING
+
+from pricebench.algorithms.settings.learners import (
+    GreedySettings,
+    LangevinSettings,
+    LaplaceSettings,
+    M3pSettings,
+)
+from pricebench.algorithms.settings.plugin import PluginSettings
+from pricebench.algorithms.settings.references import FixedSettings, OracleSettings, RandomSettings
+from pricebench.settings import by_type
+
+AnyAlgorithm = (
+    OracleSettings
+    | FixedSettings
+    | RandomSettings
+    | LaplaceSettings
+    | LangevinSettings
+    | GreedySettings
+    | M3pSettings
+    | PluginSettings
+)
+if not TYPE_CHECKING:
+    AnyAlgorithm = by_type(AnyAlgorithm, other=lambda name: ":" in name)

@@ -1,0 +1,1 @@
+"""The `environment:` section of an experiment. Nothing here loads NumPy or Numba."""

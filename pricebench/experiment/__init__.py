@@ -1,0 +1,1 @@
+"""From YAML, overrides and sweeps to a validated plan."""

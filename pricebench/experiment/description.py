@@ -1,0 +1,62 @@
+"""An experiment at one sweep point, validated and frozen."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from pricebench.algorithms.settings import AnyAlgorithm
+from pricebench.environments.settings.environment import Environment
+from pricebench.settings import Count, Label, Many, Problem, Settings, Whole
+
+DEFAULT_ROWS = 5000
+MAX_HORIZON = 10**9
+MAX_BATCH = 10**6
+MAX_REPLICATIONS = 100_000
+MAX_ALGORITHMS = 200
+
+
+class Experiment(Settings):
+    """Algorithms, the environment that they face, and for how long."""
+
+    name: Label | None = Field(None, description="The file's stem by default.")
+    seed: Whole = Field(0, description="Decides every random draw.")
+    horizon: Count = Field(le=MAX_HORIZON, description="Customers per replication.")
+    batch_size: Count = Field(
+        1, le=MAX_BATCH, description="Customers served before their choices reach the algorithm."
+    )
+    replications: Count = Field(10, le=MAX_REPLICATIONS, description="Runs of each algorithm.")
+    record_every: Count | None = Field(
+        None, description=f"Batches per result row; by default enough for {DEFAULT_ROWS:,} rows."
+    )
+    environment: Environment = Field(description="The market, or the path of a file that has one.")
+    algorithms: Many[AnyAlgorithm] = Field(
+        max_length=MAX_ALGORITHMS, description="What to compare."
+    )
+
+    @property
+    def batches(self) -> int:
+        return -(-self.horizon // self.batch_size)
+
+    @property
+    def batches_per_row(self) -> int:
+        return min(self.record_every or -(-self.batches // DEFAULT_ROWS), self.batches)
+
+    @property
+    def rows(self) -> int:
+        """Result rows per replication."""
+        return -(-self.batches // self.batches_per_row)
+
+    @model_validator(mode="after")
+    def _check_algorithms(self) -> Self:
+        labels = [algorithm.label for algorithm in self.algorithms]
+        for index, algorithm in enumerate(self.algorithms):
+            if algorithm.label in labels[:index]:
+                remedy = "Give this one a 'name' of its own."
+                raise Problem(
+                    f"the label '{algorithm.label}' is taken. {remedy}", "algorithms", index
+                )
+            try:
+                algorithm.check(self.environment)
+            except Problem as problem:
+                raise Problem(str(problem), "algorithms", index, *problem.keys) from None
+        return self

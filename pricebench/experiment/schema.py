@@ -1,0 +1,32 @@
+"""The JSON Schema of an experiment file."""
+
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema
+
+from pricebench.experiment.description import Experiment
+
+
+def experiment_schema() -> dict[str, Any]:
+    """One point's schema, plus what loading resolves before it validates."""
+    schema = Experiment.model_json_schema()
+    keys, definitions = schema["properties"], schema["$defs"]
+    keys["environment"] = {
+        "description": keys["environment"].pop("description"),
+        "anyOf": [keys["environment"], {"type": "string"}],
+    }
+    keys["sweep"] = {
+        "description": "Dotted keys, each with a list of values; their cross product is run.",
+        "type": "object",
+        "additionalProperties": {"type": "array", "minItems": 1},
+    }
+    keys["format_version"] = {"description": "Written by `fit`.", "type": "integer"}
+    # A change names only the keys that change, and a part of a context may be a plain row.
+    change = definitions["Change"]["properties"]
+    change["demand"] = {"description": change["demand"]["description"], "type": "object"}
+    for parts in (
+        definitions["Schedule"]["properties"]["phases"],
+        definitions["Concat"]["properties"]["parts"],
+    ):
+        parts["items"] = {"anyOf": [parts["items"], {"type": "array", "items": {"type": "number"}}]}
+    return {"$schema": GenerateJsonSchema.schema_dialect} | schema
