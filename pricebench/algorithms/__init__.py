@@ -1,0 +1,1 @@
+"""Pricing algorithms, one to a file, behind the protocol in `protocol.py`."""

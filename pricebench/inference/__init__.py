@@ -1,0 +1,1 @@
+"""From sales to beliefs about demand: models, priors, fits and samplers."""

@@ -1,0 +1,24 @@
+"""Draws from the normal approximation at the posterior's mode."""
+
+from typing import NamedTuple
+
+from pricebench.arrays import Floats
+from pricebench.compiled import copy, kernel_methods
+from pricebench.inference.posterior import Posterior
+from pricebench.offers.sales import Sales
+
+
+@kernel_methods
+class Laplace(NamedTuple):
+    """At scale 0 every draw is the mode."""
+
+    scale: float
+
+    def observe(self, posterior: Posterior, sales: Sales, customers: int) -> None:
+        posterior.absorb(sales, customers)
+
+    def draw(self, posterior: Posterior, center: Floats, shift: Floats) -> None:
+        """Fill two (P,) vectors whose sum is the draw; a network is linearised at `center`."""
+        copy(posterior.mode, center)
+        if self.scale:
+            posterior.draw_shift(self.scale, shift)

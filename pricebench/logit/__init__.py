@@ -1,0 +1,1 @@
+"""Multinomial logit demand: choice probabilities, the likelihood and the optimal offer."""

@@ -1,0 +1,1 @@
+"""Offers, the rules that they obey, and the record of what they sold."""
