@@ -1,0 +1,1 @@
+"""The Python API, one file per command. `pricebench` itself exports its functions."""

@@ -1,0 +1,52 @@
+"""Running an experiment, and reading its tables."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+import pyarrow as pa
+
+from pricebench.engine.execution import execute
+from pricebench.errors import InputError, suggest
+from pricebench.experiment.plan import load_plan
+from pricebench.files import from_csv_text
+from pricebench.results.folder import Folder
+from pricebench.results.format import TABLES
+from pricebench.results.manifest import TableFormat
+
+
+def run(
+    experiment: str | Path,
+    out: str | Path | None = None,
+    *,
+    overrides: Sequence[str] = (),
+    format: TableFormat = "parquet",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+) -> pd.DataFrame:
+    """Simulate what the results folder lacks, and return its regret table."""
+    if format not in ("parquet", "csv"):
+        raise InputError(f"Unknown format '{format}'. {suggest(format, ('parquet', 'csv'))}")
+    if jobs is not None and jobs < 1:
+        raise InputError("jobs must be at least 1, or None for all cores.")
+    plan = load_plan(experiment, overrides)
+    folder = Path(out) if out else plan.default_folder
+    execute(plan, folder, format, jobs=jobs, scheduler=scheduler, overwrite=overwrite)
+    return read(folder)
+
+
+def read(results: str | Path, table: Literal["regret", "offers"] = "regret") -> pd.DataFrame:
+    """A results table, in order of sweep point, algorithm, replication and time."""
+    if table not in TABLES:
+        raise InputError(f"Unknown table '{table}'. {suggest(table, TABLES)}")
+    folder = Folder(Path(results))
+    schema = folder.columns.schemas[table]
+    stretches = sorted(folder.stretches(table, schema.names), key=lambda stretch: stretch[0])
+    rows = [rows.select(schema.names) for _, rows in stretches]
+    frame = pa.concat_tables(rows or [schema.empty_table()]).to_pandas()
+    if folder.manifest.format == "csv":
+        for name in (field.name for field in schema if field.type == pa.string()):
+            frame[name] = frame[name].replace({x: from_csv_text(x) for x in frame[name].unique()})
+    return frame

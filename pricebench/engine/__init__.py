@@ -1,0 +1,1 @@
+"""The simulation loop, and running many tasks locally or on a cluster."""

@@ -1,0 +1,153 @@
+"""Carries out a plan: finds what is left to do, runs it, and stores the rows."""
+
+import logging
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from pricebench.algorithms.settings.plugin import PluginSettings
+from pricebench.engine.cluster import connect, run_on_cluster
+from pricebench.engine.local import run_here, run_in_workers
+from pricebench.engine.tasks import Event, Failure
+from pricebench.errors import RunError
+from pricebench.experiment.plan import Plan
+from pricebench.results.folder import Folder
+from pricebench.results.format import Task
+from pricebench.results.manifest import TableFormat
+from pricebench.results.writer import Writer, open_writer, tidy
+
+SMALL_RUN = 100_000  # customers; fewer take less time than a worker needs to start
+MAX_SHOWN_FAILURES = 5
+
+# Told the customers served and the customers to serve.
+OnProgress = Callable[[int, int], None]
+
+log = logging.getLogger("pricebench")
+
+
+def execute(
+    plan: Plan,
+    out: Path,
+    table_format: TableFormat = "parquet",
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    on_progress: OnProgress = lambda served, total: None,
+) -> Folder:
+    """Run what `out` lacks of `plan`. Raises `RunError` if a task fails, after all have run."""
+    with ExitStack() as stack:
+        client = stack.enter_context(connect(scheduler)) if scheduler else None
+        writer = stack.enter_context(open_writer(out, plan, table_format, overwrite))
+        tasks = [task for task in _all_tasks(plan) if not writer.is_finished(task)]
+        _announce(plan, len(tasks))
+        total = sum(plan.points[task.point].experiment.horizon for task in tasks)
+        events: Any
+        if client:
+            events = run_on_cluster(plan, tasks, client)
+        elif total <= SMALL_RUN and not _has_plugins(plan):
+            events = run_here(plan, tasks)
+        else:
+            events = run_in_workers(plan, tasks, jobs or _cores())
+        with closing(events):
+            failures = _store(events, writer, lambda served: on_progress(served, total))
+        if failures:
+            tidy(writer.folder)
+            raise RunError(_describe(failures, plan, out))
+    _note_upward_slopes(writer.folder)
+    return writer.folder
+
+
+def _all_tasks(plan: Plan) -> Iterator[Task]:
+    """Replication by replication, so that a partial run already compares its algorithms."""
+    for index, point in enumerate(plan.points):
+        for replication in range(point.experiment.replications):
+            for algorithm in point.experiment.algorithms:
+                yield Task(index, algorithm.label, replication)
+
+
+def _store(events: Iterator[Event], writer: Writer, report: Callable[[int], None]) -> list[Failure]:
+    failures, served, under_way = [], 0, dict[Task, int]()
+    with _deferred_interrupts() as interrupted:
+        try:
+            for event in events:
+                if event is None:
+                    writer.flush_if_due()
+                elif isinstance(event, Failure):
+                    failures.append(event)
+                else:
+                    writer.add(event)
+                    served += event.customers - under_way.pop(event.task, 0)
+                    if event.facts is None:
+                        under_way[event.task] = event.customers
+                report(served)
+                if interrupted:
+                    raise KeyboardInterrupt
+        finally:
+            writer.flush()
+    return failures
+
+
+@contextmanager
+def _deferred_interrupts() -> Iterator[list[int]]:
+    """Note a first Ctrl-C for later: raised inside a call to compiled code, it can crash."""
+    received: list[int] = []
+
+    def note(number: int, frame: object) -> None:
+        if received:
+            raise KeyboardInterrupt
+        received.append(number)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    before = {number: signal.signal(number, note) for number in numbers}
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _has_plugins(plan: Plan) -> bool:
+    """A user's code always gets a worker, so that it cannot take the writer down."""
+    sections = (section for point in plan.points for section in point.experiment.algorithms)
+    return any(isinstance(section, PluginSettings) for section in sections)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _announce(plan: Plan, left: int) -> None:
+    experiments = [point.experiment for point in plan.points]
+    planned = sum(each.replications * len(each.algorithms) for each in experiments)
+    if left < planned:
+        log.info("%d of %d replications are already finished.", planned - left, planned)
+    thinning = max(each.batches_per_row if each.record_every is None else 1 for each in experiments)
+    if thinning > 1:
+        log.info("Recording one row per %d batches; set record_every to change that.", thinning)
+
+
+def _note_upward_slopes(folder: Folder) -> None:
+    manifest = folder.manifest
+    facts = [manifest.series(task).finished[task.replication] for task in manifest.finished()]
+    if share := sum(each.get("upward_share", 0) for each in facts) / len(facts):
+        log.info(
+            "For %.3g%% of customers a true price slope is not positive. "
+            "Their optimum is the best offer within the price range.",
+            100 * share,
+        )
+
+
+def _describe(failures: list[Failure], plan: Plan, out: Path) -> str:
+    lines = []
+    for task, reason in sorted(failures)[:MAX_SHOWN_FAILURES]:
+        at = "".join(f", {key}={value}" for key, value in plan.points[task.point].values.items())
+        lines.append(f"'{task.label}' failed in replication {task.replication}{at}, {reason}.")
+    if len(failures) > len(lines):
+        lines.append(f"So did {len(failures) - len(lines)} more replications.")
+    return "\n".join([*lines, f"The other results are kept in {out}; run again to retry."])

@@ -1,0 +1,1 @@
+"""The results folder: its format, and writing, resuming and reading it."""

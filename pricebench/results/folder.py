@@ -1,0 +1,37 @@
+"""Reads a results folder, finished or not, in bounded memory."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from pricebench.results.columns import Columns
+from pricebench.results.format import Task
+from pricebench.results.manifest import Manifest, read_manifest
+from pricebench.results.stores import open_stores
+
+
+class Folder:
+    def __init__(self, path: Path, manifest: Manifest | None = None) -> None:
+        self.path = path
+        self.manifest = manifest or read_manifest(path)
+        self.columns = Columns(self.manifest)
+        self.stores = open_stores(path, self.manifest.format, self.columns.schemas)
+
+    def stretches(self, table: str, columns: list[str]) -> Iterator[tuple[Task, pa.Table]]:
+        """Consecutive rows of one task at a time, unfinished tasks too.
+
+        Tasks may interleave, but each one's rows come in order.
+        """
+        wanted = list(dict.fromkeys(self.columns.key_names + columns))
+        for block in self.stores[table].read(wanted):
+            for task, start, stop in self.columns.runs(block):
+                yield task, block.slice(start, stop - start)
+
+    def count_rows(self, table: str) -> Counter[Task]:
+        """Each task's readable rows."""
+        counts = Counter[Task]()
+        for task, rows in self.stretches(table, self.columns.schemas[table].names):
+            counts[task] += len(rows)
+        return counts
