@@ -21,18 +21,20 @@ from numba.extending import overload_method, register_jitable
 from platformdirs import user_cache_path
 
 from pricebench.arrays import Floats
+from pricebench.linking import LinkOnlyCompiler
 from pricebench.sources import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS: dict[str, object] = {"_nrt": False, "error_model": "numpy"}
+_INNER = _OPTIONS | {"pipeline_class": LinkOnlyCompiler, "no_cfunc_wrapper": True}
 _method_names: set[str] = set()
 
 
 def kernel(function: Function) -> Function:
     """Let compiled code call `function`. Called from Python, it stays plain Python."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return cast(Function, register_jitable(**_INNER)(function))
 
 
 def kernel_methods(cls: Class) -> Class:
@@ -116,7 +118,7 @@ def _expose(name: str, method: Callable[..., Any]) -> None:
     def select(self: Any, *arguments: object) -> object:
         return getattr(self.instance_class, name, None)
 
-    overload_method(numba.types.BaseNamedTuple, name, jit_options=_OPTIONS, strict=False)(select)
+    overload_method(numba.types.BaseNamedTuple, name, jit_options=_INNER, strict=False)(select)
 
 
 @cache
