@@ -62,11 +62,11 @@ class Learner(NamedTuple):
         return state.exploit_until
 
     def learn(self, sales: Sales, customers: int) -> bool:
-        self.sampler.observe(self.posterior, sales, customers)
+        self.sampler.observe(self.posterior, sales, self.state.head_start + customers)
         self.pacer.pace(customers)
         # M3P keeps its estimate for a whole round.
         self.state.needs_draw |= self.round_length == 0
-        return False
+        return customers >= self.state.revise_at
 
 
 @kernel
@@ -98,6 +98,8 @@ def build_learner(section: settings.LearnerSettings, seller: Seller) -> Learner:
             explore_until=section.random_offers,
             exploit_until=section.random_offers if is_m3p else BATCH_END,
             rounds=0,
+            head_start=0,  # customers in a log that it learned from beforehand
+            revise_at=BATCH_END,
             needs_draw=True,
             profit=0.0,
         ),
@@ -120,9 +122,7 @@ def _build_beliefs(
     else:
         prior, floor = relative_prior(model, seller.shop, section.prior.scale)
     keeps_all = isinstance(section, settings.LangevinSettings) and section.gradient == "exact"
-    capacity = (
-        seller.horizon if keeps_all else min(HISTORY_ROWS + seller.batch_size, seller.horizon)
-    )
+    capacity = HISTORY_ROWS + (seller.horizon if keeps_all else seller.batch_size)
     likelihood = build_likelihood(model, encoder, prior.mean.size, capacity)
     return build_posterior(likelihood, prior, seller.rng), floor
 
