@@ -13,7 +13,7 @@ import numpy as np
 from pricebench.arrays import Floats
 from pricebench.compiled import copy, kernel, kernel_methods
 from pricebench.inference.likelihood import Likelihood
-from pricebench.inference.linear_algebra import dot
+from pricebench.inference.linear_algebra import add_scaled, dot
 from pricebench.inference.posterior import Posterior
 from pricebench.logit.choice import fill_chances
 from pricebench.offers.sales import Sales
@@ -42,19 +42,22 @@ class Langevin(NamedTuple):
         position, force, rng = self.position, self.force, posterior.rng
         algebra, noise = posterior.likelihood.algebra, math.sqrt(1 - self.memory**2)
         copy(posterior.mode, center)
-        for step in range(self.steps + 1):
-            for index in range(shift.size):
-                shift[index] = self.scale * position[index]
-            algebra.colour(posterior.factor, shift)
-            if step == self.steps:
-                break
+        for _ in range(self.steps):
+            for index in range(position.size):
+                position[index] = self.memory * position[index] + noise * rng.standard_normal()
+            self.locate(posterior, shift)
             self.estimate_remainder(posterior, shift)
             algebra.whiten(posterior.factor, force)
             # Where no customer has bought, the likelihood is a wall; a full push would overshoot.
             push = min((1 - self.memory) / self.scale, self.limit / math.sqrt(dot(force, force)))
-            for index in range(position.size):
-                drift = self.memory * position[index] - push * force[index]
-                position[index] = drift + noise * rng.standard_normal()
+            add_scaled(position, -push, force)
+        self.locate(posterior, shift)
+
+    def locate(self, posterior: Posterior, shift: Floats) -> None:
+        """Fill `shift` with the chain's distance from the mode, in the parameters' own units."""
+        for index in range(shift.size):
+            shift[index] = self.scale * self.position[index]
+        posterior.likelihood.algebra.colour(posterior.factor, shift)
 
     def estimate_remainder(self, posterior: Posterior, shift: Floats) -> None:
         """Fill `force` from one random row in each of equal stretches of the history."""
