@@ -21,14 +21,14 @@ from numba.extending import overload_method, register_jitable
 from platformdirs import user_cache_path
 
 from pricebench.arrays import Floats
-from pricebench.linking import LinkOnlyCompiler
+from pricebench.linking import EntryCompiler, KernelCompiler
 from pricebench.sources import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
-_OPTIONS: dict[str, object] = {"_nrt": False, "error_model": "numpy"}
-_INNER = _OPTIONS | {"pipeline_class": LinkOnlyCompiler, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, object] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER = _OPTIONS | {"pipeline_class": KernelCompiler}
 _method_names: set[str] = set()
 
 
@@ -50,7 +50,7 @@ def kernel_methods(cls: Class) -> Class:
 
 def entry(function: Function) -> Function:
     """Compile `function` on its first call from Python, and keep the machine code on disk."""
-    dispatcher = numba.njit(**_OPTIONS, no_cfunc_wrapper=True, nogil=True)(function)
+    dispatcher = numba.njit(**_OPTIONS, pipeline_class=EntryCompiler, nogil=True)(function)
     folder = _cache_folder()
     if folder:
         # Numba reads this setting only here, so other users of Numba keep their own.
