@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
+from pricebench.arrays import Floats
 from pricebench.results.columns import Columns
 from pricebench.results.format import Task
 from pricebench.results.manifest import Manifest, read_manifest
@@ -24,10 +26,16 @@ class Folder:
 
         Tasks may interleave, but each one's rows come in order.
         """
-        wanted = list(dict.fromkeys(self.columns.key_names + columns))
-        for block in self.stores[table].read(wanted):
+        for block in self._blocks(table, columns):
             for task, start, stop in self.columns.runs(block):
                 yield task, block.slice(start, stop - start)
+
+    def numbers(self, table: str, columns: list[str]) -> Iterator[tuple[Task, Floats]]:
+        """The same stretches as arrays, (columns, N). An empty cell is NaN."""
+        for block in self._blocks(table, columns):
+            values = np.array([block[name].to_numpy() for name in columns], float)
+            for task, start, stop in self.columns.runs(block):
+                yield task, values[:, start:stop]
 
     def count_rows(self, table: str) -> Counter[Task]:
         """Each task's readable rows."""
@@ -35,3 +43,6 @@ class Folder:
         for task, rows in self.stretches(table, self.columns.schemas[table].names):
             counts[task] += len(rows)
         return counts
+
+    def _blocks(self, table: str, columns: list[str]) -> Iterator[pa.Table]:
+        return self.stores[table].read(list(dict.fromkeys(self.columns.key_names + columns)))

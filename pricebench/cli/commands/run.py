@@ -2,11 +2,12 @@
 
 from enum import StrEnum
 from pathlib import Path
+from shlex import quote
 from typing import Annotated
 
 import typer
 
-from pricebench.cli.console import messages, show_log
+from pricebench.cli.console import messages, output, show_log
 from pricebench.cli.options import ExperimentArgument, Jobs, Overrides, Quiet, Scheduler
 from pricebench.cli.progress import progress_display
 
@@ -33,15 +34,19 @@ def command(
     quiet: Quiet = False,
 ) -> None:
     """Simulate an experiment. Run again, it resumes."""
+    from pricebench.analysis.findings import Findings
+    from pricebench.analysis.study import arrange
     from pricebench.engine.execution import execute
     from pricebench.experiment.plan import load_plan
+    from pricebench.reporting.compose import run_summary
+    from pricebench.reporting.terminal import to_terminal
 
     show_log(quiet)
     plan = load_plan(experiment, overrides or ())
     out = out or plan.default_folder
     try:
         with progress_display(quiet) as on_progress:
-            execute(
+            folder = execute(
                 plan,
                 out,
                 table_format.value,
@@ -54,4 +59,6 @@ def command(
         messages.print(f"Interrupted. Finished work is kept in {out}; run again to resume.")
         raise
     if not quiet:
-        messages.print(f"Results are in {out}.", soft_wrap=True)
+        summary = run_summary(Findings(arrange([folder])))
+        output.print(to_terminal(summary, output.width), soft_wrap=True)
+        messages.print(f"\nThe full report: pricebench report {quote(str(out))}", soft_wrap=True)

@@ -1,0 +1,1 @@
+"""From results to conclusions: summaries, comparisons, curves and the regression gate."""

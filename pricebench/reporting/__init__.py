@@ -1,0 +1,1 @@
+"""Findings as people read them: terminal text, Markdown, LaTeX, HTML, data files and figures."""

@@ -1,0 +1,1 @@
+"""Figures, drawn with Matplotlib's objects so that no window or global state is involved."""

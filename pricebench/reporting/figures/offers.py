@@ -1,0 +1,119 @@
+"""The prices played and the products promoted, period by period."""
+
+from itertools import pairwise
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from pricebench.analysis.offers import PERIODS, Context, Offers, Prices
+from pricebench.reporting.figures.canvas import MAX_LINES, Drawing, Palette, add_legend, brief
+from pricebench.reporting.wording import printable, settings
+
+MAX_PRODUCTS = 12
+SAMPLE = "Each result row contributes the offer to its last customer."
+
+
+def prices_played(name: str, offers: Offers, palette: Palette) -> Drawing:
+    segments = sorted((offers.segments or {(): offers.pooled}).items(), reverse=True)
+    height = 2.8 if len(segments) == 1 else 1.65 * len(segments)
+    figure = Figure((9.5, height + 1), layout="constrained")
+    grid = figure.subplots(len(segments), PERIODS, sharex=True, squeeze=False)
+    handles: dict[str, Any] = {}
+    for row, (context, prices) in zip(grid, segments, strict=True):
+        for period, panel in enumerate(row):
+            handles |= _histograms(panel, offers, prices, period, palette)
+        row[0].set_ylabel(_segment_name(context, offers.stored.contexts) or "Share of offers")
+    for top, bottom, title in zip(grid[0], grid[-1], _period_titles(offers), strict=True):
+        top.set_title(title)
+        bottom.set_xlabel("Price")
+    title = _titled(f"Prices played for product {brief(offers.product)}", offers)
+    figure.suptitle(fill(title, 100), fontsize="medium")
+    add_legend(figure, handles)
+    split = ", by segment" if len(segments) > 1 else ""
+    return Drawing(name, f"{title}{split}. {SAMPLE}", figure)
+
+
+def promotion_shares(name: str, offers: Offers, palette: Palette) -> Drawing:
+    labels = _drawn_labels(offers)
+    counts = np.array([offers.promoted[label] for label in labels])  # (A, PERIODS, K + 2)
+    shares = counts[..., :-1] / counts[..., -1:].clip(1)
+    most = np.argsort(-shares[..., :-1].sum(axis=(0, 1)), kind="stable")[:MAX_PRODUCTS]
+    shown = [*sorted(most.tolist()), len(offers.products)]
+    names = [*offers.products, "(nothing)"]
+
+    height = len(shown) * (0.16 + 0.075 * len(labels))
+    figure = Figure((9.5, max(height, 1.8) + 1.5), layout="constrained")
+    axes = figure.subplots(1, PERIODS, sharex=True, sharey=True)
+    handles, thickness = {}, 0.8 / len(labels)
+    for period, (panel, title) in enumerate(zip(axes, _period_titles(offers), strict=True)):
+        for index, label in enumerate(labels):
+            places = np.arange(len(shown)) - 0.4 + (index + 0.5) * thickness
+            colour = palette.line(label)["color"]
+            handles[label] = panel.barh(
+                places, shares[index, period, shown], thickness, color=colour
+            )
+        panel.set(title=title, xlabel="Share of offers", xlim=(0, 1))
+        panel.xaxis.set_major_formatter(PercentFormatter(1))
+        panel.grid(axis="y", visible=False)
+    axes[0].set_yticks(range(len(shown)), [brief(names[index], 24) for index in shown])
+    axes[0].invert_yaxis()
+    cut = f" (the {MAX_PRODUCTS} most promoted)" if len(offers.products) > MAX_PRODUCTS else ""
+    title = _titled(f"Products promoted{cut}", offers)
+    figure.suptitle(fill(title, 100), fontsize="medium")
+    add_legend(figure, handles)
+    return Drawing(name, f"{title}. {SAMPLE}", figure)
+
+
+def _histograms(
+    panel: Axes, offers: Offers, prices: Prices, period: int, palette: Palette
+) -> dict[str, Any]:
+    """Draw one segment in one period, and return the legend's handles."""
+    handles: dict[str, Any] = {}
+    edges, optimal = offers.edges, prices.optimal[period]
+    panel.grid(visible=False)
+    if not optimal.any():
+        panel.text(0.5, 0.5, "no offers recorded", ha="center", c="gray", transform=panel.transAxes)
+        panel.set_yticks([])
+        return handles
+    for label in _drawn_labels(offers):
+        if label in prices.played and (counts := prices.played[label][period]).any():
+            shares, style = counts / counts.sum(), palette.line(label)
+            (handles[label],) = panel.step(
+                edges, [*shares, shares[-1]], where="post", lw=1.2, **style
+            )
+    if prices.highest[period] - prices.lowest[period] < (edges[1] - edges[0]) / 4:
+        handles["optimum"] = panel.axvline(prices.lowest[period], c="black", ls="--", lw=1)
+    else:
+        shares = optimal / optimal.sum()
+        handles["optimal prices"] = panel.stairs(shares, edges, fill=True, fc="#c9ced6", zorder=0)
+    panel.set_ylim(bottom=0)
+    panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    panel.locator_params(nbins=4, steps=[1, 2, 5, 10])
+    return handles
+
+
+def _drawn_labels(offers: Offers) -> list[str]:
+    return [entry.label for entry in offers.point.ranked[:MAX_LINES]]
+
+
+def _period_titles(offers: Offers) -> list[str]:
+    periods = pairwise([0, *offers.period_ends])
+    return [f"Customers {start + 1:,} to {end:,}" if end > start else "" for start, end in periods]
+
+
+def _segment_name(context: Context, names: list[str]) -> str:
+    parts = [
+        name if value == 1 else f"{name}={value:.3g}"
+        for name, value in zip(names, context, strict=False)
+        if value
+    ]
+    return fill(brief(", ".join(parts) or ("all zero" if context else "")), 18)
+
+
+def _titled(title: str, offers: Offers) -> str:
+    place = f", with {printable(settings(offers.point.values))}" if offers.point.values else ""
+    return f"{title}{place}{'' if offers.is_whole else ' (incomplete: offers are missing)'}"
