@@ -2,6 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from pricebench.algorithms.settings.bandits import (
+    CommitSettings,
+    EpsilonGreedySettings,
+    GridThompsonSettings,
+    TriggerSettings,
+    UcbSettings,
+)
 from pricebench.algorithms.settings.learners import (
     GreedySettings,
     LangevinSettings,
@@ -10,16 +17,29 @@ from pricebench.algorithms.settings.learners import (
 )
 from pricebench.algorithms.settings.plugin import PluginSettings
 from pricebench.algorithms.settings.references import FixedSettings, OracleSettings, RandomSettings
+from pricebench.algorithms.settings.rules import (
+    BinarySearchSettings,
+    CostPlusSettings,
+    ElasticitySettings,
+)
 from pricebench.settings import by_type
 
 AnyAlgorithm = (
     OracleSettings
     | FixedSettings
     | RandomSettings
+    | CommitSettings
     | LaplaceSettings
     | LangevinSettings
     | GreedySettings
     | M3pSettings
+    | CostPlusSettings
+    | ElasticitySettings
+    | BinarySearchSettings
+    | EpsilonGreedySettings
+    | TriggerSettings
+    | UcbSettings
+    | GridThompsonSettings
     | PluginSettings
 )
 if not TYPE_CHECKING:
