@@ -11,7 +11,7 @@ from pricebench.analysis.sweeps import spread
 from pricebench.reporting import columns
 from pricebench.reporting.charts import regret_charts
 from pricebench.reporting.columns import Column
-from pricebench.reporting.document import Block, Document, Group, Section, Table
+from pricebench.reporting.document import Block, Document, Group, Section, Table, grouped
 from pricebench.reporting.verdict import conclusions
 from pricebench.reporting.wording import counted, interval, listed, number, settings, shorten
 
@@ -101,7 +101,7 @@ class _Layout:
             (settings(d.entry.values), [d.entry.label, d.reference.label, *_cells(d)])
             for d in shown
         ]
-        table = Table(["algorithm", "against", *_DIFFERENCE], _grouped(rows), (0, 1, 4))
+        table = Table(["algorithm", "against", *_DIFFERENCE], grouped(rows), (0, 1, 4))
         return Section("Differences in regret", [table, _method(shown)] if shown else [])
 
     def setting_differences(self) -> Section:
@@ -123,7 +123,7 @@ class _Layout:
             if len(rows) < len(every)
             else ""
         )
-        table = Table(["settings", *_DIFFERENCE], _grouped(rows), (0, 3))
+        table = Table(["settings", *_DIFFERENCE], grouped(rows), (0, 3))
         return Section("Differences between settings", [table, _method(every) + cut])
 
     def ranking(self) -> Section:
@@ -165,9 +165,9 @@ class _Layout:
         """Algorithms under each point; or, with one algorithm, the points under it."""
         if self.study.keys and len(self.study.labels) == 1:
             rows = [(e.label, [settings(e.values), *cells(e)]) for e in entries]
-            return Table(["settings", *header], _grouped(rows))
+            return Table(["settings", *header], grouped(rows))
         rows = [(settings(e.values), [e.label, *cells(e)]) for e in entries]
-        return Table(["algorithm", *header], _grouped(rows))
+        return Table(["algorithm", *header], grouped(rows))
 
     def _caveats(self) -> Iterator[str]:
         records, points = self.records.values(), self.study.points
@@ -201,13 +201,6 @@ def _method(differences: list[Difference]) -> str:
     if count == 1:
         return f"{pairing} The interval is a 95% t interval."
     return f"{pairing} The intervals hold together at 95%, corrected for {count:,} comparisons."
-
-
-def _grouped(rows: list[tuple[str, list[str]]]) -> list[Group]:
-    groups = defaultdict(list)
-    for title, row in rows:
-        groups[title].append(row)
-    return [Group(*group) for group in groups.items()]
 
 
 def _scope(study: Study) -> str:

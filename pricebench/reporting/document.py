@@ -1,5 +1,6 @@
 """A report before it has a format: sections of plain text, tables and charts."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,14 @@ from pricebench.arrays import Floats
 class Group(NamedTuple):
     title: str  # may be empty
     rows: list[list[str]]
+
+
+def grouped(rows: list[tuple[str, list[str]]]) -> list[Group]:
+    """From rows, each with its group's title."""
+    groups = defaultdict(list)
+    for title, row in rows:
+        groups[title].append(row)
+    return [Group(*group) for group in groups.items()]
 
 
 class Table(NamedTuple):

@@ -16,6 +16,12 @@ class ReportFormat(StrEnum):
     HTML = "html"
 
 
+class VerdictFormat(StrEnum):
+    TABLE = "table"
+    MARKDOWN = "markdown"
+    JSON = "json"
+
+
 class FigureFormat(StrEnum):
     PNG = "png"
     PDF = "pdf"

@@ -17,7 +17,7 @@ from pricebench.reporting.document import Picture, Section
 from pricebench.reporting.formats import ReportFormat, check_folder, check_output, write_output
 from pricebench.reporting.latex import to_latex
 from pricebench.reporting.markdown import to_markdown
-from pricebench.reporting.terminal import to_terminal
+from pricebench.reporting.terminal import FILE_WIDTH, to_terminal
 from pricebench.reporting.wording import printable
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 # Rows per table. A larger study shows evenly spaced points, and says so.
 SCREEN_ROWS = 40
 PAGE_ROWS = 120
-FILE_WIDTH = 100
 
 log = logging.getLogger("pricebench")
 

@@ -11,6 +11,7 @@ from pricebench.reporting.document import Chart, Document, Table
 from pricebench.reporting.terminal_chart import draw_chart
 from pricebench.reporting.wording import printable
 
+FILE_WIDTH = 100
 GAP = "  "
 MIN_TEXT_WIDTH = 9
 VERDICT_STYLES = {"regressed": "bold red", "undecided": "yellow", "improved": "green"}

@@ -21,7 +21,7 @@ def prices_played(name: str, offers: Offers, palette: Palette) -> Drawing:
     segments = sorted((offers.segments or {(): offers.pooled}).items(), reverse=True)
     height = 2.8 if len(segments) == 1 else 1.65 * len(segments)
     figure = Figure((9.5, height + 1), layout="constrained")
-    grid = figure.subplots(len(segments), PERIODS, sharex=True, squeeze=False)
+    grid = figure.subplots(len(segments), PERIODS, sharex="col", squeeze=False)
     handles: dict[str, Any] = {}
     for row, (context, prices) in zip(grid, segments, strict=True):
         for period, panel in enumerate(row):
@@ -30,6 +30,8 @@ def prices_played(name: str, offers: Offers, palette: Palette) -> Drawing:
     for top, bottom, title in zip(grid[0], grid[-1], _period_titles(offers), strict=True):
         top.set_title(title)
         bottom.set_xlabel("Price")
+    for period, panel in enumerate(grid[0]):
+        panel.set_xlim(_busy_range(offers, period))
     title = _titled(f"Prices played for product {brief(offers.product)}", offers)
     figure.suptitle(fill(title, 100), fontsize="medium")
     add_legend(figure, handles)
@@ -91,9 +93,20 @@ def _histograms(
         shares = optimal / optimal.sum()
         handles["optimal prices"] = panel.stairs(shares, edges, fill=True, fc="#c9ced6", zorder=0)
     panel.set_ylim(bottom=0)
-    panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    panel.yaxis.set_major_formatter(PercentFormatter(1))
     panel.locator_params(nbins=4, steps=[1, 2, 5, 10])
     return handles
+
+
+def _busy_range(offers: Offers, period: int) -> tuple[float, float]:
+    """The prices that hold the optimum, and all but the outer 1% of each algorithm's offers."""
+    edges, pooled = offers.edges, offers.pooled
+    counts = np.array([pooled.optimal[period], *(each[period] for each in pooled.played.values())])
+    above, total = counts.cumsum(axis=1), counts.sum(axis=1, keepdims=True)
+    busy = np.flatnonzero(((above > 0.01 * total) & (above - counts < 0.99 * total)).any(axis=0))
+    low, high = edges[[busy[0], busy[-1] + 1]] if len(busy) else edges[[0, -1]]
+    margin = 2 * (edges[1] - edges[0])
+    return low - margin, high + margin
 
 
 def _drawn_labels(offers: Offers) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.container import Container
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
 
 from pricebench.analysis.curves import WINDOW
 from pricebench.analysis.study import Entry, Point
@@ -44,20 +44,17 @@ def over_time(points: list[Point], palette: Palette) -> Iterator[Drawing]:
         figure, axes = panels([settings(p.values) for p in shown], "Customers served", y_label)
         handles = {}
         for panel, point in zip(axes, shown, strict=True):
-            lowest = 0.0
+            means = []
             for entry in point.ranked[:MAX_LINES]:
                 assert entry.curve
                 times, (mean, reach) = entry.curve.times.astype(float), getattr(entry.curve, kind)
-                lowest = min(lowest, mean.min())
+                means.append(mean)
                 style = palette.line(entry.label)
                 marker = "o" if len(times) == 1 else ""
                 (handles[entry.label],) = panel.plot(times, mean, marker=marker, **style)
                 _shade(panel, times, mean - reach, mean + reach, style["color"])
             panel.set_xlim(left=0)
-            if kind == "share":
-                panel.yaxis.set_major_formatter(PercentFormatter(1))
-            elif lowest == 0:
-                panel.set_ylim(bottom=0)
+            _scale_y(panel, kind, means)
         add_legend(figure, handles)
         yield Drawing(name, f"{y_label}. {BANDS}", figure)
 
@@ -100,6 +97,26 @@ def scale_axis(panel: Axes, values: Floats) -> None:
     places = np.log(values) if is_log else values
     if len(values) <= MAX_TICKS and (np.diff(places) > np.ptp(places) / 12).all():
         panel.set_xticks(values)
+
+
+def _scale_y(panel: Axes, kind: str, means: list[Floats]) -> None:
+    """Keep the first few customers, who fare far worse, from flattening the rest."""
+    lowest, highest = min(mean.min() for mean in means), max(mean.max() for mean in means)
+    if kind == "share":
+        panel.yaxis.set_major_formatter(PercentFormatter(1))
+        settled = min(mean[len(mean) // 20 :].min() for mean in means)
+        margin = (highest - settled) / 20 or 0.01
+        panel.set_ylim(max(settled - 4 * margin, lowest - margin), highest + margin)
+    elif kind == "simple" and 1e-5 * highest < lowest < highest / 10:
+        panel.set_yscale("log")
+        panel.set_ylim(lowest / 1.5, highest * 1.5)
+        panel.yaxis.set_major_locator(
+            LogLocator(subs=(1, 2, 5) if highest < 1000 * lowest else (1,))
+        )
+        panel.yaxis.set_minor_locator(NullLocator())
+        panel.yaxis.set_major_formatter(plain_numbers())
+    elif lowest >= 0:
+        panel.set_ylim(bottom=0)
 
 
 def _shade(panel: Axes, x: Floats, low: Floats, high: Floats, colour: str) -> None:
