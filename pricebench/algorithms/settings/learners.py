@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from pydantic import Field, model_validator
 
 from pricebench.algorithms.settings.base import AlgorithmSettings
+from pricebench.algorithms.settings.warm_start import WarmStart
 from pricebench.environments.settings.environment import Environment
 from pricebench.inference.settings import ModelSettings, Prior, RelativePrior, RidgePrior
 from pricebench.settings import Count, NonNegative, Positive, Problem, Whole, Word
@@ -18,6 +19,9 @@ class LearnerSettings(ModelSettings, AlgorithmSettings):
 
     prior: Prior = Field(RelativePrior(type="relative"), description="Beliefs before any sale.")
     random_offers: Whole = Field(10, description="Customers who first get a random offer.")
+    warm_start: WarmStart | None = Field(
+        None, description="A sales log to begin from, in place of the random offers."
+    )
 
     @property
     def knows_demand(self) -> bool:
@@ -25,12 +29,17 @@ class LearnerSettings(ModelSettings, AlgorithmSettings):
 
     def check(self, environment: Environment) -> None:
         self.check_size(environment)
+        if self.warm_start and self.knows_demand:
+            raise Problem("a known model has nothing to learn. Remove this key.", "warm_start")
+        if self.warm_start:
+            self.warm_start.match(environment)
 
     def build(self, seller: "Seller") -> "Algorithm":
         from pricebench.algorithms.learner import build_learner
         from pricebench.algorithms.oracle import build_oracle
 
-        return build_oracle(seller) if self.knows_demand else build_learner(self, seller)
+        algorithm = build_oracle(seller) if self.knows_demand else build_learner(self, seller)
+        return self.warm_start.teach(algorithm) if self.warm_start else algorithm
 
 
 class GreedySettings(LearnerSettings):

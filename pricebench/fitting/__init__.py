@@ -1,0 +1,1 @@
+"""Estimates logit demand from a sales log, and writes it as an environment."""

@@ -1,0 +1,1 @@
+"""Sales logs: a user's table, long or wide, as offers and what they sold."""
