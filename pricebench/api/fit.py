@@ -32,7 +32,7 @@ def fit(data: str | Path, out: str | Path | None = None, **options: Any) -> "pd.
 
     details = fit_details(data, out, **options)
     frame = pd.DataFrame(details.pop("estimates"))
-    frame.attrs = details
+    frame.attrs.update(details.items())
     return frame
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pricebench.engine.execution import execute
+from pricebench.engine.sales_log import exporting_log
 from pricebench.errors import InputError, suggest
 from pricebench.experiment.plan import load_plan
 from pricebench.files import from_csv_text
@@ -25,6 +26,8 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
+    log: str | Path | None = None,
+    log_algorithm: str | None = None,
 ) -> pd.DataFrame:
     """Simulate what the results folder lacks, and return its regret table."""
     if format not in ("parquet", "csv"):
@@ -33,7 +36,8 @@ def run(
         raise InputError("jobs must be at least 1, or None for all cores.")
     plan = load_plan(experiment, overrides)
     folder = Path(out) if out else plan.default_folder
-    execute(plan, folder, format, jobs=jobs, scheduler=scheduler, overwrite=overwrite)
+    with exporting_log(plan, Path(log) if log else None, log_algorithm):
+        execute(plan, folder, format, jobs=jobs, scheduler=scheduler, overwrite=overwrite)
     return read(folder)
 
 

@@ -25,9 +25,7 @@ def show_fit(details: dict[str, Any]) -> None:
         f"\nProfit per customer: {details['observed_profit']:.5g} at the offers seen, "
         f"{details['optimal_profit']:.5g} at the optimum."
     )
-    output.print(
-        f"The model's no-purchase share at the offers seen: {details['outside_share']:.1%}"
-    )
+    output.print(f"The model's no-purchase share at those seen: {details['outside_share']:.1%}")
     output.print("\nAssumptions:")
     notes = Table.grid(padding=(0, 1))
     for note in details["assumptions"]:

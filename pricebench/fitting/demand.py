@@ -101,7 +101,7 @@ def _fit(log: SalesLog, settings: FitSettings, share: float | None) -> FittedDem
 def _prepare_aggregate(
     log: SalesLog, settings: FitSettings, share: float | None, effects: bool
 ) -> SalesLog:
-    if effects and (is_closed := ~log.sold.any(axis=0)).any():
+    if effects and (is_closed := log.sold.sum(axis=0) == 0).any():
         first = log.rows[:, is_closed][log.on_sale[:, is_closed]][:1]
         log.assumptions.append(
             f"Periods with no sales at all were closed, and are left out: {is_closed.sum():,}"

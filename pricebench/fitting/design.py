@@ -97,7 +97,7 @@ class Design:
 
     def gradient(self, features: Floats, residuals: Floats) -> Floats:
         """The sum, (P,), of features times `residuals`, (K, n)."""
-        return np.bincount(self.slots.ravel(), (features @ residuals[..., None]).ravel(), self.size)
+        return self.sums(features @ residuals[..., None])[:, 0]
 
     def scatter(self, features: Floats, weights: Floats, totals: Floats | None) -> Floats:
         """The weighted sum of squares, (P, P), about each occasion's mean if `totals` is given.

@@ -121,7 +121,7 @@ def _maximise(
     design: Design, start: Point, free: np.ndarray, penalty: Floats, customers: Floats
 ) -> Point:
     def objective(point: Point) -> float:
-        return point.loglik - point.values @ penalty @ point.values / 2
+        return point.loglik - float(point.values @ penalty @ point.values) / 2
 
     point, step = start, np.zeros(design.size)
     for _ in range(MAX_STEPS):

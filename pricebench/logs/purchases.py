@@ -77,7 +77,7 @@ def _marked(layout: Layout, name: str) -> tuple[Floats, np.ndarray]:
     refuse(layout, (sold != 0) & (sold != 1), name, "is not 1 or 0. For units, use --quantity.")
     reason = "is a second purchase on one occasion. Give each its own, or use --quantity."
     refuse(layout, (sold > 0) & (sold.cumsum(axis=0) > 1), name, reason)
-    return sold, ~sold.any(axis=0)
+    return sold, sold.sum(axis=0) == 0
 
 
 def _take_outside_row(layout: Layout, sold: Floats, price: str) -> tuple[Floats, Floats | None]:

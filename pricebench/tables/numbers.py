@@ -16,7 +16,7 @@ _CURRENCY = r"^(\p{Sc}|usd|eur|gbp|chf)\s*|\s*(\p{Sc}|usd|eur|gbp|chf)$"
 
 
 class BadCell(ValueError):
-    def __init__(self, index: int, reason: str) -> None:
+    def __init__(self, index: int | np.integer, reason: str) -> None:
         super().__init__(reason)
         self.index = int(index)
 

@@ -31,12 +31,20 @@ def command(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Start the folder afresh.")
     ] = False,
+    log: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write replication 0's sales, as `fit` reads them."),
+    ] = None,
+    log_algorithm: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="Whose sales; by default the first listed.")
+    ] = None,
     quiet: Quiet = False,
 ) -> None:
     """Simulate an experiment. Run again, it resumes."""
     from pricebench.analysis.findings import Findings
     from pricebench.analysis.study import arrange
     from pricebench.engine.execution import execute
+    from pricebench.engine.sales_log import exporting_log
     from pricebench.experiment.plan import load_plan
     from pricebench.reporting.compose import run_summary
     from pricebench.reporting.terminal import to_terminal
@@ -45,7 +53,7 @@ def command(
     plan = load_plan(experiment, overrides or ())
     out = out or plan.default_folder
     try:
-        with progress_display(quiet) as on_progress:
+        with exporting_log(plan, log, log_algorithm), progress_display(quiet) as on_progress:
             folder = execute(
                 plan,
                 out,

@@ -1,0 +1,1 @@
+"""The next batch's offer, from a sales log, by one of the benchmark's learners."""

@@ -1,0 +1,39 @@
+"""The choices that `recommend` offers."""
+
+from typing import Annotated
+
+from pydantic import Field, field_validator
+
+from pricebench.algorithms.settings import AnyAlgorithm
+from pricebench.experiment.description import MAX_HORIZON
+from pricebench.located import as_number
+from pricebench.logs.settings import LogSettings, NumberOrColumn
+from pricebench.settings import MAX_MAGNITUDE, Count, Problem, Whole
+
+DEFAULT_ALGORITHM = "ts-laplace"
+
+
+class RecommendSettings(LogSettings):
+    """The command's help describes each."""
+
+    algorithm: AnyAlgorithm = Field(DEFAULT_ALGORITHM, validate_default=True)
+    cost: NumberOrColumn | None = None
+    max_move: NumberOrColumn | None = None
+    horizon: Annotated[Count, Field(le=MAX_HORIZON)] = 100_000
+    seed: Whole = 0
+
+    @field_validator("algorithm")
+    @classmethod
+    def _check_algorithm(cls, section: AnyAlgorithm) -> AnyAlgorithm:
+        # M3P counts rounds, which a log does not record.
+        if not hasattr(section, "warm_start") or section.knows_demand or section.type == "m3p":
+            raise Problem(f"cannot carry on from a log. Use {DEFAULT_ALGORITHM} or greedy.")
+        return section
+
+    @field_validator("max_move")
+    @classmethod
+    def _check_move(cls, typed: str | None) -> str | None:
+        size = as_number((typed or "0").removesuffix("%"))
+        if size is None or not 0 <= size <= MAX_MAGNITUDE:
+            raise Problem("expected an amount such as 0.5, or a share of the price such as 10%.")
+        return typed
