@@ -34,7 +34,7 @@ def k_means(population: Population, groups: int) -> Population:
     points, weights = population
     if len(points) <= groups:
         return population
-    centers, members = _spread_out(population, groups), np.empty(0, np.int64)
+    centers, members = points[spread_out(population, groups)], np.empty(0, np.int64)
     for _ in range(MAX_PASSES):
         before, (_, members) = members, np.unique(nearest(centers, points), return_inverse=True)
         shares = np.bincount(members, weights).astype(float)
@@ -53,8 +53,8 @@ def nearest(centers: Floats, points: Floats) -> Ints:
     return np.argmin((centers**2).sum(axis=1) - 2 * points @ centers.T, axis=1)
 
 
-def _spread_out(population: Population, groups: int) -> Floats:
-    """Up to `groups` points, each drawn by its squared distance from those before."""
+def spread_out(population: Population, groups: int) -> list[int]:
+    """The rows of up to `groups` points, each drawn by its squared distance from those before."""
     points, weights = population
     rng, chosen = np.random.default_rng(0), list[int]()
     distances, odds = np.full(len(points), np.inf), weights
@@ -62,4 +62,4 @@ def _spread_out(population: Population, groups: int) -> Floats:
         chosen.append(rng.choice(len(points), p=odds / odds.sum()))
         distances = np.minimum(distances, ((points - points[chosen[-1]]) ** 2).sum(axis=1))
         odds = weights * distances
-    return points[chosen]
+    return chosen

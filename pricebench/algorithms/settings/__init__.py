@@ -9,6 +9,7 @@ from pricebench.algorithms.settings.bandits import (
     TriggerSettings,
     UcbSettings,
 )
+from pricebench.algorithms.settings.fpm import FpmSettings
 from pricebench.algorithms.settings.learners import (
     GreedySettings,
     LangevinSettings,
@@ -40,6 +41,7 @@ AnyAlgorithm = (
     | TriggerSettings
     | UcbSettings
     | GridThompsonSettings
+    | FpmSettings
     | PluginSettings
 )
 if not TYPE_CHECKING:

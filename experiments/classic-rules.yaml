@@ -1,0 +1,26 @@
+# One product: rules of thumb, bandits and a learner
+seed: 0
+horizon: 20000
+batch_size: 10
+replications: 40
+
+environment:
+  demand:
+    type: valuation
+    distribution: {type: log-normal, median: 15, sigma: 0.4}
+  price_range: [0, 30]
+  cost: 5
+
+algorithms:
+  - random
+  - cost-plus
+  - elasticity
+  - binary-search
+  - {type: binary-search, name: golden-section, steps: golden}
+  - explore-then-commit
+  - epsilon-greedy
+  - {type: epsilon-greedy, name: epsilon-1-over-t, schedule: inverse}
+  - trigger
+  - ucb
+  - ts-grid
+  - ts-laplace

@@ -1,0 +1,1 @@
+"""Measures the privacy that an algorithm really gives."""

@@ -1,0 +1,1 @@
+"""Private quotes from a menu, and private counts of what they sold."""
