@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pricebench.algorithms.menu import build_menu
-from pricebench.algorithms.pacing import build_pacer
+from pricebench.algorithms.pacing import build_informed_pacer
 from pricebench.algorithms.protocol import Seller
 from pricebench.algorithms.quotes import STOCK_REVIEWS, KnownQuoter, Quoting, build_quotes
 from pricebench.algorithms.settings.fpm import FpmSettings
@@ -32,7 +32,7 @@ def build_known_fpm(section: FpmSettings, seller: Seller) -> Quoting:
     market = seller.market
     assert market
     menu = build_menu(section, seller.shop, seller.promotions)
-    pacer, reviews = build_pacer(seller, market.shadow_prices), range(0)
+    pacer, reviews = build_informed_pacer(seller), range(0)
     if market.environment.has_stock:
         batches = -(-seller.horizon // (STOCK_REVIEWS * seller.batch_size))
         reviews = range(0, seller.horizon, batches * seller.batch_size)
@@ -40,7 +40,7 @@ def build_known_fpm(section: FpmSettings, seller: Seller) -> Quoting:
     def terms(customers: int) -> tuple[Floats, Floats]:
         if customers and customers in reviews:
             pacer.pace(customers)
-        return pacer.cost, np.sign(pacer.stock_before)
+        return pacer.cost, np.sign(seller.stock)
 
     stretches = _stretches(section.mechanism, section.epsilon, menu, market, reviews, terms)
     table = np.empty(0)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pricebench.algorithms.pacing import Pacer, build_pacer
+from pricebench.algorithms.pacing import Pacer, build_informed_pacer
 from pricebench.algorithms.protocol import BATCH_END, Seller, Supervised
 from pricebench.arrays import Floats
 from pricebench.compiled import copy, kernel_methods
@@ -46,7 +46,7 @@ class Oracle(NamedTuple):
 def build_oracle(seller: Seller) -> Supervised:
     market = seller.market
     assert market
-    pacer, blocks = build_pacer(seller, market.shadow_prices), market.blocks()
+    pacer, blocks = build_informed_pacer(seller), market.blocks()
 
     def next_block(customers: int) -> Oracle:
         block = next(blocks)

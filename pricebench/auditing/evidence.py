@@ -68,7 +68,7 @@ def epsilon_bound(event: Event, fresh: Sample) -> float:
 
 
 def offer_features(offers: Floats) -> Floats:
-    """Each price and promotion of `offers`, (N, 2, K), and a blend that tells whole offers apart."""
+    """Each price and promotion of `offers`, (N, 2, K), and a blend that tells offers apart."""
     terms = offers.reshape(len(offers), -1)
     return np.column_stack([terms, (terms * np.sqrt(np.arange(terms.shape[1]) + 2)).sum(axis=1)])
 

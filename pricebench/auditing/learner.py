@@ -77,7 +77,7 @@ def _offer_sampler(stage: Stage, probes: Floats, quotes: int) -> Callable[[], Sa
 
 
 def _first_changed(stage: Stage, probes: Floats, record: int) -> int | None:
-    """The first later customer whose offer differs between the logs, under the same random draws."""
+    """The first later customer whose offer differs between the logs, under the same draws."""
     for length in sorted({min(length, stage.seller.horizon) for length in LOG_LENGTHS}):
         differs = np.zeros(length, bool)
         for _ in range(SCOUTS):

@@ -6,7 +6,7 @@ import numpy as np
 
 from pricebench.algorithms.protocol import Algorithm
 from pricebench.algorithms.quotes import Quoting
-from pricebench.arrays import Floats, Ints
+from pricebench.arrays import Floats
 from pricebench.auditing.evidence import (
     Sample,
     epsilon_bound,
@@ -47,13 +47,15 @@ def exact_quote_epsilon(stage: Stage, quotes: int) -> float | None:
 
 
 def sampled_quote_epsilon(stage: Stage, quotes: int) -> float:
-    """Half the quotes find the two contexts and the event that tell most; half measure them."""
+    """Half the quotes find the two contexts and then the event that tell most; half count it."""
     probes = probe_contexts(stage.seller.population)
     if len(probes) == 1:
         return 0.0
-    event = most_telling(_sample(stage, probes, np.arange(len(probes)), quotes // 2))
-    pair = np.array([event.likelier, event.rarer])
-    return epsilon_bound(event, _sample(stage, probes, pair, quotes // 2))
+    event = most_telling(_sample(stage, probes, quotes // 4))
+    # A learner that meets these two alone may make other offers, so the event is chosen again.
+    pair = probes[[event.likelier, event.rarer]]
+    event = most_telling(_sample(stage, pair, quotes // 4))
+    return epsilon_bound(event, _sample(stage, pair, quotes // 2))
 
 
 def probe_contexts(population: Population) -> Floats:
@@ -65,9 +67,9 @@ def probe_contexts(population: Population) -> Floats:
     return contexts[spread_out(Population(contexts / units, np.ones_like(weights)), MAX_PROBES)]
 
 
-def _sample(stage: Stage, probes: Floats, among: Ints, quotes: int) -> Sample:
+def _sample(stage: Stage, probes: Floats, quotes: int) -> Sample:
     """Contexts are drawn by lot, so nothing that the algorithm has learned can depend on them."""
     length = min(stage.seller.horizon, quotes)
-    picks = stage.rng.choice(among, (min(quotes // length, MAX_RUNS), length))
+    picks = stage.rng.integers(len(probes), size=(min(quotes // length, MAX_RUNS), length))
     offers = [stage.play(Script(probes, run), stage.fresh_seed()) for run in picks]
     return Sample(picks.ravel(), offer_features(np.concatenate(offers)))

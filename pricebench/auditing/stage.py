@@ -68,7 +68,7 @@ class Stage:
     def play(
         self, script: Script, seed: int, watch: Callable[[Any], None] = lambda _: None
     ) -> Floats:
-        """Each customer's offer, (N, 2, K). `watch` sees the algorithm first and after revisions."""
+        """Each customer's offer, (N, 2, K). `watch` sees the algorithm when built or revised."""
         arrivals, count = self._arrivals(script), len(script.picks)
         seller = replace(
             self.seller, stock=self.market.stock.copy(), rng=np.random.default_rng(seed)
@@ -102,6 +102,6 @@ class Stage:
         else:
             # Where all options are equally likely, luck alone decides.
             even = demand._replace(family=LOGIT, parameters=np.zeros_like(demand.parameters))
-            block, luck = block._replace(demand=even), 1.0 - buys
+            block, luck = block._replace(demand=even), np.where(buys, 0.0, 1.0)
         unused = blank_offers(len(firsts), products=len(self.seller.products))
         return Arrivals(block, luck, unused, np.zeros(len(firsts)), np.full((len(firsts), 3), -1))
