@@ -158,7 +158,8 @@ class _Scan:
                 self.under_way[task] = stop, kept
                 return
         steps = np.concatenate(kept, axis=1) if kept else rows.take(curve.rows, axis=1)
-        stated = point.algorithms[task.label].finished[task.replication].get("cumulative_regret")
-        if stated == steps[1, -1] and (steps[0] == curve.times).all():
+        facts = point.algorithms[task.label].finished[task.replication]
+        agrees = facts.get("cumulative_regret") == steps[1, -1] and (steps[0] == curve.times).all()
+        if agrees and not math.isnan(sum(facts.values())):
             curve.add(steps[1:])
             self.missing.remove(task)

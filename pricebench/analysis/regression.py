@@ -6,12 +6,12 @@ sees nothing. So a shift counts if the test of means or the test of ranks finds 
 
 import math
 from enum import StrEnum
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from pricebench.analysis.estimates import Estimate, difference_of
+from pricebench.analysis.student import critical
 from pricebench.arrays import Floats
 
 # Each test's level. The two mostly agree, so together they err about a third more often.
@@ -79,10 +79,13 @@ def large_rise(tolerance: float) -> float:
 
 def replications_needed(samples: Samples, tolerance: float) -> int:
     """About how many would tell the tolerated rise from a large one, at the spread seen here."""
-    size = float(np.abs(samples.old).mean())
-    gap = (large_rise(tolerance) - tolerance) * size + samples.noise
-    reach = 2 * NormalDist().inv_cdf(1 - CLEARING_LEVEL) * samples.change().error
-    needed = samples.replications * min(reach / gap, 100) ** 2 if gap else 0
+    risen = samples.raised(samples.old, large_rise(tolerance))
+    gap = float((risen - samples.raised(samples.old, tolerance)).mean())
+    variance = np.var(risen - samples.new) if samples.paired else risen.var() + samples.new.var()
+    # Student's t allows for a spread that is itself estimated from these few.
+    degrees = max(samples.replications, MIN_REPLICATIONS) - 1
+    reach = 2 * critical(CLEARING_LEVEL, degrees) * math.sqrt(variance)
+    needed = min(reach / gap, 100) ** 2 if gap else 0
     return max(math.ceil(needed), 2 * samples.replications, 2 * MIN_REPLICATIONS)
 
 

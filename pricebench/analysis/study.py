@@ -70,6 +70,11 @@ class Entry:
     def optimal_profit(self) -> float:
         return float(self.fact("optimal_profit").mean())
 
+    @property
+    def share_of_optimal(self) -> float | None:
+        """None where the optimum is a loss, whose share would rank the larger loss first."""
+        return 1 - self.regret.mean / self.optimal_profit if self.optimal_profit > 0 else None
+
     def has(self, fact: str) -> bool:
         return fact in next(iter(self.series.finished.values()))
 

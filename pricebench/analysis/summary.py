@@ -41,8 +41,7 @@ def summarise(entry: Entry) -> Record:
         "worst_replication": entry.replications[regrets.argmax()],
         "optimal_profit": optimal,
         "expected_profit": optimal - regret.mean,
-        # A share of a loss would call the larger loss the better one.
-        "share_of_optimal": 1 - regret.mean / optimal if optimal > 0 else None,
+        "share_of_optimal": entry.share_of_optimal,
     }
     if curve := entry.curve:
         simple = curve.simple.mean

@@ -16,6 +16,7 @@ from pricebench.analysis.baseline import (
 )
 from pricebench.analysis.curves import read_study
 from pricebench.analysis.gate import Gate, run_gate
+from pricebench.analysis.regression import MIN_REPLICATIONS
 from pricebench.analysis.study import Study, arrange
 from pricebench.engine.execution import OnProgress, execute
 from pricebench.errors import InputError, RunError
@@ -83,6 +84,11 @@ def check_details(
         baseline = record_baseline(study.folders[0].manifest)
         baseline.save(path)
         log.info("Wrote the baseline %s.", path)
+        if any(len(entry.regrets) < MIN_REPLICATIONS for entry in study.entries):
+            log.warning(
+                "With under %d replications, most changes will leave a check undecided.",
+                MIN_REPLICATIONS,
+            )
     return run_gate(study, baseline, tolerance)
 
 

@@ -58,9 +58,11 @@ def full_report(findings: Findings, max_rows: int) -> Document:
 
 class _Layout:
     def __init__(self, findings: Findings, max_rows: int) -> None:
-        self.findings, self.study, self.max_rows = findings, findings.study, max_rows
+        self.findings, self.study = findings, findings.study
+        # Rows that only sample the study get less room than rows that show it all.
+        self.max_rows = max_rows if len(self.study.entries) <= max_rows else max_rows // 2
         widest = max((len(point.entries) for point in self.study.points), default=1)
-        self.points = spread(self.study.points, max(max_rows // widest, 1))
+        self.points = spread(self.study.points, max(self.max_rows // widest, 1))
         self.records = {entry: summarise(entry) for p in self.points for entry in p.ranked}
 
     def document(self, sections: list[Section]) -> Document:
@@ -105,11 +107,13 @@ class _Layout:
         return Section("Differences in regret", [table, _method(shown)] if shown else [])
 
     def setting_differences(self) -> Section:
+        """Algorithms that no setting moves are left out."""
         every = self.findings.between_settings
         rivals: dict[Entry, list[Difference]] = defaultdict(list)
         for each in every:
             rivals[each.reference].append(each)
-        references = spread(list(rivals), max(self.max_rows // 4, 1))
+        moved = [best for best, own in rivals.items() if any(each.estimate.mean for each in own)]
+        references = spread(moved, max(self.max_rows // 4, 1))
         rows = []
         for best in references:
             title = f"{best.label}, against its best: {settings(best.values)}"
@@ -118,11 +122,7 @@ class _Layout:
                 rows.append((title, [settings(own), *_cells(each)]))
         if not rows:
             return Section("", [])
-        cut = (
-            f" Shown: the {len(rows):,} closest of {len(every):,}."
-            if len(rows) < len(every)
-            else ""
-        )
+        cut = f" Shown: {len(rows):,} of {len(every):,}." if len(rows) < len(every) else ""
         table = Table(["settings", *_DIFFERENCE], grouped(rows), (0, 3))
         return Section("Differences between settings", [table, _method(every) + cut])
 

@@ -64,7 +64,7 @@ def _change(record: Record) -> str:
     share = record["relative_change"]
     if share is None or abs(share) >= 100:
         return "+" * (record["difference"] > 0) + number(record["difference"])
-    return f"{share:+.1%}"
+    return f"{share:+.1%}" if share else "0%"
 
 
 def _lead(gate: Gate) -> Iterator[str]:
@@ -80,7 +80,7 @@ def _lead(gate: Gate) -> Iterator[str]:
         needed = max(gate.record(outcome)["replications_needed"] for outcome in undecided)
         yield (
             f"There are too few replications to tell for {listed([*map(_name, undecided)])}. "
-            f"About {needed:,} would do, in the baseline too."
+            f"About {needed:,} would do, if the baseline has as many."
         )
     counts = Counter(outcome.status for outcome in gate.outcomes)
     if counts[Status.IDENTICAL] == len(gate.outcomes):
@@ -94,8 +94,8 @@ def _notes(gate: Gate) -> Iterator[str]:
     if len(gate.outcomes) > MAX_ROWS:
         yield f"Shown: the {MAX_ROWS} most pressing; --format json has them all."
     yield (
-        f"The tolerance is {100 * gate.tolerance:g}%. A pass finds no rise beyond that, and rules "
-        f"out one of {large_rise(gate.tolerance):.0%}."
+        f"A pass finds no sign of a rise beyond the tolerance of {100 * gate.tolerance:g}%, and "
+        f"rules out a rise of {large_rise(gate.tolerance):.0%}."
     )
     if not all(outcome.samples.paired for outcome in gate.outcomes):
         yield "The seed is not the baseline's, so the test is unpaired."

@@ -7,7 +7,7 @@ from pricebench.reporting.document import Document, Table
 from pricebench.reporting.wording import printable
 
 # What could open markup, maths, an emoji code or a link anywhere, or a list at the start.
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#@]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#@]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)")
 
 
 def to_markdown(document: Document) -> str:

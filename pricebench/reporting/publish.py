@@ -21,10 +21,10 @@ from pricebench.reporting.terminal import FILE_WIDTH, to_terminal
 from pricebench.reporting.wording import printable
 
 if TYPE_CHECKING:
-    from pricebench.reporting.figures.canvas import Drawing
+    from pricebench.reporting.figures.gallery import Gallery
 
 # Rows per table. A larger study shows evenly spaced points, and says so.
-SCREEN_ROWS = 40
+SCREEN_ROWS = 48
 PAGE_ROWS = 120
 
 log = logging.getLogger("pricebench")
@@ -70,10 +70,11 @@ class Report:
             write_output(output, self.render(report_format))
             log.info("Wrote %s.", output)
         if figures:
-            for drawing in self._drawings:
+            drawings, omissions = self._gallery
+            for drawing in drawings:
                 path = figures / f"{drawing.name}.{figure_format}"
                 write_output(path, drawing.render(figure_format))
-            log.info("Wrote %d figures to %s.", len(self._drawings), figures)
+            log.info("%s", " ".join([f"Wrote {len(drawings)} figures to {figures}.", *omissions]))
 
     def warn(self) -> None:
         """Log what is missing, for a reader who will not see the report's own warning."""
@@ -81,7 +82,7 @@ class Report:
             log.warning("Warning: %s", printable(problem))
 
     @cached_property
-    def _drawings(self) -> "list[Drawing]":
+    def _gallery(self) -> "Gallery":
         from pricebench.reporting.figures.gallery import draw_all
 
         return draw_all(self.study, self.product)
@@ -90,8 +91,11 @@ class Report:
         from pricebench.reporting.html import settings_section, to_html
 
         document = full_report(self.findings, PAGE_ROWS)
-        if drawings := self._drawings:
-            pictures = Section("Figures", [Picture(d.caption, d.render("svg")) for d in drawings])
+        drawings, omissions = self._gallery
+        if drawings:
+            pictures = Section(
+                "Figures", [*omissions, *(Picture(d.caption, d.render("svg")) for d in drawings)]
+            )
             # In a sweep's report the tables are long, and the figures say more.
             is_long = len(self.study.entries) > SCREEN_ROWS
             document.sections.insert(0 if is_long else len(document.sections), pictures)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
-from textwrap import wrap
 
-from rich.cells import cell_len, chop_cells
+from rich import get_console
+from rich.cells import cell_len
 from rich.text import Text
 
 from pricebench.reporting.document import Chart, Document, Table
@@ -42,8 +42,7 @@ def _wrapped(text: str, width: int, style: str = "") -> list[Text]:
 def _fold(text: str, width: int) -> list[str]:
     if cell_len(text) <= width:
         return [text]
-    lines = wrap(text, width, break_on_hyphens=False)
-    return [part for line in lines for part in chop_cells(line, width)]
+    return [line.plain.rstrip() for line in Text(text).wrap(get_console(), width)]
 
 
 def _table(table: Table, width: int) -> Iterator[Text]:

@@ -29,10 +29,10 @@ def conclusions(findings: Findings) -> list[str]:
 def _at_point(point: Point, findings: Findings) -> str:
     best, *others = point.ranked
     place = f"With {settings(point.values)}: " if point.values else ""
-    optimal, regret = best.optimal_profit, best.regret.mean
-    share = f", earning {percent(1 - regret / optimal)} of the optimum" if optimal > 0 else ""
-    text = f"{place}{best.label} has {'the lowest ' if others else ''}mean regret"
-    text += f"{',' if others else ''} {number(regret)}{share}."
+    text = f"{place}{best.label} has {'the lowest mean regret,' if others else 'a mean regret of'} "
+    text += number(best.regret.mean)
+    if best.share_of_optimal is not None:
+        text += f", and earns {percent(best.share_of_optimal)} of the optimum"
     rivals = defaultdict(list)
     for entry in others:
         rivals[findings.against_best[entry].verdict].append(entry.label)
@@ -43,17 +43,17 @@ def _at_point(point: Point, findings: Findings) -> str:
         "too few replications": "There are too few replications to compare it with {}.",
     }
     told = [phrase.format(listed(rivals[key])) for key, phrase in phrases.items() if rivals[key]]
-    return " ".join([text, *told])
+    return " ".join([f"{text}.", *told])
 
 
 def _tally(findings: Findings) -> str:
     points = findings.study.points
     contests = [point.ranked for point in points if len(point.entries) > 1]
     if not contests:
-        regrets = [entry.regret.mean for entry in findings.study.entries]
+        best, *_, worst = sorted(findings.study.entries, key=lambda entry: entry.regret.mean)
         return (
-            f"Over {counted(len(points), 'point')}, mean regret runs from {number(min(regrets))} "
-            f"to {number(max(regrets))}."
+            f"Over {len(points):,} points, mean regret runs from {number(best.regret.mean)} "
+            f"(with {settings(best.values)}) to {number(worst.regret.mean)}."
         )
     wins = Counter(ranked[0].label for ranked in contests)
     clear = sum(
@@ -64,4 +64,4 @@ def _tally(findings: Findings) -> str:
     text = f"Of {counted(len(contests), 'point')}, the lowest mean regret goes to {leaders}. "
     if clear == len(contests):
         return f"{text}At every one the leader beats all others."
-    return f"{text}At {len(contests) - clear:,} the leader is not distinguishable from some other."
+    return f"{text}At {len(contests) - clear:,} the leader is not distinguishable from a rival."

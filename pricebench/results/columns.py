@@ -65,12 +65,11 @@ class Columns:
         if not len(table):
             return
         keys = table.select(self.key_names).combine_chunks()
-        changes = np.zeros(len(keys) - 1, bool)
-        for column in keys.columns:
-            changes |= pc.not_equal(column[1:], column[:-1]).fill_null(True).to_numpy()
-        starts = np.append(0, np.flatnonzero(changes) + 1)
-        heads = zip(*(column.to_pylist() for column in keys.take(starts).columns), strict=True)
-        for head, (start, stop) in zip(heads, pairwise([*starts.tolist(), len(keys)]), strict=True):
+        ends = (pc.run_end_encode(column.chunk(0)).run_ends.to_pylist() for column in keys.columns)
+        edges = sorted({0}.union(*ends))
+        firsts = keys.take(_numbers(np.array(edges[:-1])))
+        heads = zip(*(column.to_pylist() for column in firsts.columns), strict=True)
+        for head, (start, stop) in zip(heads, pairwise(edges), strict=True):
             label, replication, *values = map(self._as_typed, head)
             yield Task(self._points.get(tuple(values), -1), label, replication), start, stop
 

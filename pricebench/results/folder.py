@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
 from pricebench.arrays import Floats
@@ -32,8 +31,10 @@ class Folder:
 
     def numbers(self, table: str, columns: list[str]) -> Iterator[tuple[Task, Floats]]:
         """The same stretches as arrays, (columns, N). An empty cell is NaN."""
-        for block in self._blocks(table, columns):
-            values = np.array([block[name].to_numpy() for name in columns], float)
+        for block in filter(len, self._blocks(table, columns)):
+            # Through a tensor, since a column's own `to_numpy` imports pandas.
+            (batch,) = block.select(columns).combine_chunks().to_batches()
+            values = batch.to_tensor(null_to_nan=True, row_major=False).to_numpy().T
             for task, start, stop in self.columns.runs(block):
                 yield task, values[:, start:stop]
 

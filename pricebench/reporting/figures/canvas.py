@@ -91,6 +91,10 @@ def plain_numbers() -> FuncFormatter:
     return FuncFormatter(lambda value, _: f"{value + 0.0:,.9g}")
 
 
+def percentages() -> FuncFormatter:
+    return FuncFormatter(lambda value, _: f"{round(100 * value, 7) + 0.0:,.9g}%")
+
+
 def brief(label: str, length: int = MAX_LABEL_LENGTH) -> str:
     return shorten(printable(label), length)
 

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from typing import NamedTuple
 
 from pricebench.analysis.offers import count_offers
 from pricebench.analysis.study import Study
@@ -17,29 +18,38 @@ MAX_OFFER_POINTS = 3  # each gets figures of its own
 log = logging.getLogger("pricebench")
 
 
-def draw_all(study: Study, product: str | None) -> list[Drawing]:
+class Gallery(NamedTuple):
+    drawings: list[Drawing]
+    omissions: list[str]
+
+
+def draw_all(study: Study, product: str | None) -> Gallery:
     if not study.points:
-        return []
+        return Gallery([], [])
     palette, drawings = Palette(study.labels), []
     with styled():
         if frontiers := privacy_frontiers(study):
-            drawings.append(privacy_frontier(spread(frontiers, MAX_PANELS), palette))
+            drawings.append(privacy_frontier(spread(frontiers, MAX_PANELS)))
         for key in study.keys:
             if cuts := cuts_along(study, key):
                 name = "regret-by-" + re.sub(r"[^\w.-]+", "_", short_key(key))[-100:]
                 drawings.append(against_key(name, spread(cuts, MAX_PANELS), palette))
         drawings += over_time(spread(study.points, MAX_PANELS), palette)
         drawings += _offer_drawings(study, product, palette)
+    return Gallery(drawings, _omissions(study))
+
+
+def _omissions(study: Study) -> list[str]:
+    """What the figures of a large study leave out."""
+    notes = []
     if len(study.points) > MAX_OFFER_POINTS:
-        log.info(
-            "Of %d points, figures over time show up to %d and figures of offers %d.",
-            *(len(study.points), MAX_PANELS, MAX_OFFER_POINTS),
+        notes.append(
+            f"Of {len(study.points):,} points, evenly spaced ones are drawn: up to {MAX_PANELS} "
+            f"panels in a figure, and the offers at {MAX_OFFER_POINTS}."
         )
     if any(len(point.entries) > MAX_LINES for point in study.points):
-        for drawing in drawings:
-            note = f"At most the {MAX_LINES} algorithms of lowest regret are drawn."
-            drawing.figure.text(0.995, 0.995, note, size="x-small", ha="right", va="top")
-    return drawings
+        notes.append(f"A panel shows the {MAX_LINES} algorithms of lowest regret.")
+    return notes
 
 
 def _offer_drawings(study: Study, product: str | None, palette: Palette) -> list[Drawing]:

@@ -7,10 +7,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from pricebench.analysis.offers import PERIODS, Context, Offers, Prices
-from pricebench.reporting.figures.canvas import MAX_LINES, Drawing, Palette, add_legend, brief
+from pricebench.reporting.figures.canvas import (
+    MAX_LINES,
+    Drawing,
+    Palette,
+    add_legend,
+    brief,
+    percentages,
+)
 from pricebench.reporting.wording import printable, settings
 
 MAX_PRODUCTS = 12
@@ -59,7 +65,7 @@ def promotion_shares(name: str, offers: Offers, palette: Palette) -> Drawing:
                 places, shares[index, period, shown], thickness, color=colour
             )
         panel.set(title=title, xlabel="Share of offers", xlim=(0, 1))
-        panel.xaxis.set_major_formatter(PercentFormatter(1))
+        panel.xaxis.set_major_formatter(percentages())
         panel.grid(axis="y", visible=False)
     axes[0].set_yticks(range(len(shown)), [brief(names[index], 24) for index in shown])
     axes[0].invert_yaxis()
@@ -93,17 +99,17 @@ def _histograms(
         shares = optimal / optimal.sum()
         handles["optimal prices"] = panel.stairs(shares, edges, fill=True, fc="#c9ced6", zorder=0)
     panel.set_ylim(bottom=0)
-    panel.yaxis.set_major_formatter(PercentFormatter(1))
+    panel.yaxis.set_major_formatter(percentages())
     panel.locator_params(nbins=4, steps=[1, 2, 5, 10])
     return handles
 
 
 def _busy_range(offers: Offers, period: int) -> tuple[float, float]:
-    """The prices that hold the optimum, and all but the outer 1% of each algorithm's offers."""
+    """The prices that hold the optimum, and all but the outer 2% of each algorithm's offers."""
     edges, pooled = offers.edges, offers.pooled
     counts = np.array([pooled.optimal[period], *(each[period] for each in pooled.played.values())])
     above, total = counts.cumsum(axis=1), counts.sum(axis=1, keepdims=True)
-    busy = np.flatnonzero(((above > 0.01 * total) & (above - counts < 0.99 * total)).any(axis=0))
+    busy = np.flatnonzero(((above > 0.02 * total) & (above - counts < 0.98 * total)).any(axis=0))
     low, high = edges[[busy[0], busy[-1] + 1]] if len(busy) else edges[[0, -1]]
     margin = 2 * (edges[1] - edges[0])
     return low - margin, high + margin

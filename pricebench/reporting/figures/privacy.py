@@ -13,10 +13,10 @@ from pricebench.reporting.figures.regret import scale_axis
 from pricebench.reporting.wording import settings
 
 
-def privacy_frontier(frontiers: list[Frontier], palette: Palette) -> Drawing:
+def privacy_frontier(frontiers: list[Frontier]) -> Drawing:
     titles = [settings(frontier.held) for frontier in frontiers]
     figure, axes = panels(titles, "Quote epsilon (lower is more private)", "Profit per customer")
-    handles: dict[str, Any] = {}
+    palette, handles = Palette(), dict[str, Any]()
     for panel, frontier in zip(axes, frontiers, strict=True):
         for name, entries in list(frontier.lines.items())[:MAX_LINES]:
             profits = [mean_of((e.fact("optimal_profit") - e.regrets) / e.horizon) for e in entries]

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.container import Container
-from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, NullLocator
 
 from pricebench.analysis.curves import WINDOW
 from pricebench.analysis.study import Entry, Point
@@ -20,6 +20,7 @@ from pricebench.reporting.figures.canvas import (
     add_legend,
     brief,
     panels,
+    percentages,
     plain_numbers,
 )
 from pricebench.reporting.wording import setting, settings, short_key
@@ -103,7 +104,7 @@ def _scale_y(panel: Axes, kind: str, means: list[Floats]) -> None:
     """Keep the first few customers, who fare far worse, from flattening the rest."""
     lowest, highest = min(mean.min() for mean in means), max(mean.max() for mean in means)
     if kind == "share":
-        panel.yaxis.set_major_formatter(PercentFormatter(1))
+        panel.yaxis.set_major_formatter(percentages())
         settled = min(mean[len(mean) // 20 :].min() for mean in means)
         margin = (highest - settled) / 20 or 0.01
         panel.set_ylim(max(settled - 4 * margin, lowest - margin), highest + margin)
