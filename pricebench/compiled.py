@@ -1,28 +1,23 @@
-"""Decorators that hand Python to Numba, the disk cache behind them, and what kernels lack.
+"""Decorators that hand Python to Numba, and the helpers that kernels lack.
 
 Compiled code runs without Numba's runtime: it cannot allocate, and so never counts references,
 which would dominate calls that pass tuples of many arrays. Scratch space is passed in.
 """
 
-import inspect
 import logging
-import os
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
-from functools import cache, wraps
-from pathlib import Path
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from filelock import FileLock
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload_method, register_jitable
-from platformdirs import user_cache_path
 
 from pricebench.arrays import Floats
+from pricebench.kernel_cache import KernelCache, cache_folder, own_methods
 from pricebench.linking import EntryCompiler, KernelCompiler
-from pricebench.sources import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
@@ -30,6 +25,9 @@ Class = TypeVar("Class", bound=type)
 _OPTIONS: dict[str, object] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INNER = _OPTIONS | {"pipeline_class": KernelCompiler}
 _method_names: set[str] = set()
+_entries: list[Any] = []
+
+log = logging.getLogger(__name__)
 
 
 def kernel(function: Function) -> Function:
@@ -42,35 +40,34 @@ def kernel_methods(cls: Class) -> Class:
 
     Methods of one name take the same parameters in every class, and no field has such a name.
     """
-    for name, method in vars(cls).items():
-        if inspect.isfunction(method) and method.__module__ == cls.__module__:
-            _expose(name, method)
+    for name, method in own_methods(cls).items():
+        _expose(name, method)
     return cls
 
 
 def entry(function: Function) -> Function:
     """Compile `function` on its first call from Python, and keep the machine code on disk."""
     dispatcher = numba.njit(**_OPTIONS, pipeline_class=EntryCompiler, nogil=True)(function)
-    folder = _cache_folder()
-    if folder:
-        # Numba reads this setting only here, so other users of Numba keep their own.
-        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        dispatcher.enable_caching()
-        numba.config.CACHE_DIR = theirs
     load_or_compile = dispatcher.compile
 
-    def compile_in_turn(signature: object) -> object:
+    def compile_in_turn(signature: tuple[Any, ...]) -> object:
         if signature in dispatcher.overloads:
-            return load_or_compile(signature)
-        # Numba's cache index is not safe for two writers, and one compilation serves all.
-        lock: AbstractContextManager[object] = (
-            FileLock(folder / f"{function.__name__}.lock") if folder else nullcontext()
-        )
-        with lock, event.install_listener("numba:compile", _Announcer(dispatcher)):
-            return load_or_compile(signature)
+            return dispatcher.overloads[signature].entry_point
+        with global_compiler_lock, event.install_listener("numba:compile", _Announcer(dispatcher)):
+            if not (folder := cache_folder()):
+                return load_or_compile(signature)
+            dispatcher._cache = KernelCache(dispatcher, signature, folder)
+            with dispatcher._cache.lock():
+                return load_or_compile(signature)
 
     dispatcher.compile = compile_in_turn
+    _entries.append(dispatcher)
     return cast(Function, dispatcher)
+
+
+def loaded_entries() -> int:
+    """How many pieces of machine code this process has compiled or read so far."""
+    return sum(len(dispatcher.overloads) for dispatcher in _entries)
 
 
 def specialise(function: Function, *arguments: object) -> Function:
@@ -121,16 +118,6 @@ def _expose(name: str, method: Callable[..., Any]) -> None:
     overload_method(numba.types.BaseNamedTuple, name, jit_options=_INNER, strict=False)(select)
 
 
-@cache
-def _cache_folder() -> Path | None:
-    """A writable folder named by the kernels' source: Numba misses edits in a callee's file."""
-    root = os.environ.get("PRICEBENCH_CACHE") or user_cache_path("pricebench")
-    folder = Path(root) / fingerprint(containing=b"pricebench.compiled")
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder if os.access(folder, os.W_OK) else None
-
-
 class _Announcer(event.Listener):  # type: ignore[misc]
     """Explains the pause when a kernel is compiled rather than loaded."""
 
@@ -139,8 +126,9 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
     def on_start(self, compilation: Any) -> None:
         if compilation.data["dispatcher"] is self.dispatcher:
-            later = "later runs skip this" if _cache_folder() else "set PRICEBENCH_CACHE to keep it"
-            logging.getLogger("pricebench").info("Compiling for this machine; %s.", later)
+            later = "later runs skip this" if cache_folder() else "set PRICEBENCH_CACHE to keep it"
+            log.info("Compiling for this machine; %s.", later)
 
     def on_end(self, compilation: Any) -> None:
-        """Nothing to add."""
+        if compilation.data["dispatcher"] is self.dispatcher:
+            log.debug("Compiled.")

@@ -1,4 +1,4 @@
-"""Fingerprints of pricebench's own source, so that stale results and kernels are never reused."""
+"""A fingerprint of pricebench's own source, so that results of two versions are never mixed."""
 
 import hashlib
 from functools import cache
@@ -6,11 +6,9 @@ from pathlib import Path
 
 
 @cache
-def fingerprint(containing: bytes = b"") -> str:
-    """A hash of the package's Python files, or of those that hold the given text."""
+def fingerprint() -> str:
+    """A hash of the package's Python files."""
     digest = hashlib.sha256()
     for path in sorted(Path(__file__).parent.rglob("*.py")):
-        source = path.read_bytes()
-        if containing in source:
-            digest.update(source)
+        digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
