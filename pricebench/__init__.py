@@ -9,16 +9,28 @@ from typing import TYPE_CHECKING
 from pricebench.errors import InputError, PricebenchError, RunError
 
 if TYPE_CHECKING:
+    from pricebench.api.audit import audit
+    from pricebench.api.check import check
+    from pricebench.api.fit import fit
     from pricebench.api.optimum import optimum
+    from pricebench.api.recommend import recommend
+    from pricebench.api.report import report
     from pricebench.api.run import read, run
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "PricebenchError", "RunError", "optimum", "read", "run"]
+__all__ = [
+    "InputError", "PricebenchError", "RunError",
+    "audit", "check", "fit", "optimum", "read", "recommend", "report", "run",
+]  # fmt: skip
 
 _MODULES = {"read": "run"}  # each other function has a module of its own name under `api`
 
 
 def __getattr__(name: str) -> object:
-    if name not in (*__all__, "report", "check", "fit", "recommend", "audit"):
+    if name not in __all__:
         raise AttributeError(f"module 'pricebench' has no attribute '{name}'")
     return getattr(import_module(f"pricebench.api.{_MODULES.get(name, name)}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

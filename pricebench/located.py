@@ -38,6 +38,12 @@ class Entries(dict[str, Any]):
     place = NOWHERE
 
 
+def text_at(typed: str, place: Place) -> Text:
+    text = Text(typed)
+    text.place = place
+    return text
+
+
 def place_of(node: object, default: Place = NOWHERE) -> Place:
     return node.place if isinstance(node, Text | Items | Entries) else default
 

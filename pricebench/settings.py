@@ -1,9 +1,11 @@
 """The base of every YAML section, and the kinds of value that sections hold."""
 
 import hashlib
+import os
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args
@@ -103,7 +105,7 @@ Whole = Annotated[int, Field(ge=0), BeforeValidator(_whole)]
 Count = Annotated[int, Field(ge=1), BeforeValidator(_whole)]
 Label = Annotated[str, BeforeValidator(_label)]
 Word = Annotated[T, BeforeValidator(_word)]
-Many = Annotated[list[T], Field(min_length=1)]
+Many = Annotated[list[T], Field(min_length=1, fail_fast=True)]
 
 
 def _list_or_single(typed: object) -> str:
@@ -160,6 +162,14 @@ def by_type(sections: Any, other: Callable[[str], bool] = lambda name: False) ->
     ]
 
 
+def named_file(typed: str | Path) -> Path:
+    """The file that a setting names."""
+    path = place_of(typed).folder / typed
+    if not os.path.isfile(path):  # noqa: PTH113  (pathlib raises on names that cannot exist)
+        raise Problem(f"there is no file {path!s:.300}. Paths start from the file that names them.")
+    return path
+
+
 @dataclass(frozen=True)
 class FileContent:
     """A file that an experiment names. It travels whole, so workers need no shared disk."""
@@ -172,16 +182,20 @@ class FileContent:
     def read(cls, typed: object) -> "FileContent":
         if not isinstance(typed, str | Path):
             raise Problem(f"expected the path of a file, not {_shown(typed)}.")
-        path = place_of(typed).folder / typed
-        if not path.is_file():
-            raise Problem(f"there is no file {path}. Paths start from the file that names them.")
+        path = named_file(typed)
         if path.stat().st_size > MAX_INPUT_BYTES:
             raise Problem(f"{path} is larger than {MAX_INPUT_BYTES >> 20} MiB. Use a sample of it.")
-        return cls(str(typed), path, path.read_bytes())
+        return cls(str(typed), path, _fingerprinted(path.read_bytes())[0])
 
     def identity(self) -> dict[str, str]:
         """What results record of the file, so that a change to it is noticed."""
-        return {"file": self.path.name, "sha256": hashlib.sha256(self.content).hexdigest()}
+        return {"file": self.path.name, "sha256": _fingerprinted(self.content)[1]}
+
+
+@lru_cache(maxsize=8)
+def _fingerprinted(content: bytes) -> tuple[bytes, str]:
+    """One copy of the content however many sweep points read it, and its hash."""
+    return content, hashlib.sha256(content).hexdigest()
 
 
 InputFile = Annotated[

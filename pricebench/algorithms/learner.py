@@ -121,8 +121,7 @@ def _build_beliefs(
         prior, floor = ridge_prior(model, section.prior.precision)
     else:
         prior, floor = relative_prior(model, seller.shop, section.prior.scale)
-    keeps_all = isinstance(section, settings.LangevinSettings) and section.gradient == "exact"
-    capacity = HISTORY_ROWS + (seller.horizon if keeps_all else seller.batch_size)
+    capacity = HISTORY_ROWS + (seller.horizon if section.keeps_every_sale else seller.batch_size)
     likelihood = build_likelihood(model, encoder, prior.mean.size, capacity)
     return build_posterior(likelihood, prior, seller.rng), floor
 

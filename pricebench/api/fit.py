@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pricebench.errors import InputError
+from pricebench.experiment.document import ENVIRONMENT_FORMAT
 from pricebench.experiment.market_options import with_options
-from pricebench.experiment.plan import ENVIRONMENT_FORMAT
 from pricebench.experiment.validation import validate
 from pricebench.files import replacing
 from pricebench.fitting.demand import fit_demand

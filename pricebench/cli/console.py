@@ -1,6 +1,9 @@
 """Where the commands speak: data on standard output, messages on standard error."""
 
+import io
 import logging
+import sys
+from typing import Any
 
 from rich.console import Console
 
@@ -11,7 +14,7 @@ messages = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 class _Handler(logging.Handler):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(logging.INFO)
         self.said: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -25,3 +28,21 @@ def show_log(quiet: bool = False) -> None:
     log = logging.getLogger("pricebench")
     log.handlers = [_Handler()]
     log.setLevel(logging.WARNING if quiet else logging.INFO)
+
+
+class _Pipe(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def outlive_closed_pipes() -> None:
+    """After `| head` has had enough, finish the work and keep the exit code that it earns."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is getattr(sys, f"__{name}__") and stream and not stream.isatty():
+            pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+            text = io.TextIOWrapper(pipe, stream.encoding, "backslashreplace", line_buffering=True)
+            setattr(sys, name, text)

@@ -2,14 +2,13 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from pricebench import __version__
-from pricebench.cli.console import messages, show_log
-from pricebench.errors import InputError, PricebenchError
+from pricebench.cli.console import messages, outlive_closed_pipes, show_log
+from pricebench.errors import InputError, PricebenchError, RunError
 
 # Each is the function `command` in the module of its name under `commands/`.
 COMMANDS = (
@@ -17,7 +16,12 @@ COMMANDS = (
     "list", "init", "validate", "schema",
 )  # fmt: skip
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 
 def _show_version(asked: bool) -> None:
@@ -38,16 +42,21 @@ def _options(
 
 
 for _name in COMMANDS:
-    if find_spec(f"pricebench.cli.commands.{_name}"):
-        app.command(_name)(import_module(f"pricebench.cli.commands.{_name}").command)
+    app.command(_name)(import_module(f"pricebench.cli.commands.{_name}").command)
 
 
 def main() -> None:
+    outlive_closed_pipes()
     try:
         app(prog_name="pricebench")
     except PricebenchError as error:
-        messages.print(f"Error: {error}", soft_wrap=True)
-        sys.exit(error.exit_code)
+        _fail(str(error), error.exit_code)
+    except MemoryError:
+        _fail("Out of memory. Close other programs, or use a smaller input.", RunError.exit_code)
     except OSError as error:
-        messages.print(f"Error: {error.filename or 'output'}: {error.strerror}.", soft_wrap=True)
-        sys.exit(InputError.exit_code)
+        _fail(f"{error.filename or 'output'}: {error.strerror or error}.", InputError.exit_code)
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    messages.print(f"Error: {message}", soft_wrap=True)
+    sys.exit(code)

@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,7 +10,9 @@ from pricebench.experiment.catalog import shipped
 
 
 def _complete_experiment(incomplete: str) -> list[str]:
-    return [name for name in shipped() if name.startswith(incomplete)]
+    """With no match, the shell offers its own file names."""
+    names = [*shipped(), *(path.name for path in sorted(Path().glob("*.y*ml")))]
+    return [name for name in names if name.startswith(incomplete)]
 
 
 class TextFormat(StrEnum):
@@ -37,4 +40,6 @@ Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
 ]
 Quiet = Annotated[bool, typer.Option("--quiet", help="Print no progress or notes.")]
-TextFormatOption = Annotated[TextFormat, typer.Option("--format", help="How to print it.")]
+TextFormatOption = Annotated[
+    TextFormat, typer.Option("--format", case_sensitive=False, help="How to print it.")
+]

@@ -1,5 +1,6 @@
 """Shows a run's progress: a bar in a terminal, plain lines elsewhere."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,6 +8,32 @@ from contextlib import contextmanager
 from pricebench.cli.console import messages
 
 LINE_SECONDS = 5.0
+SETTLING_SECONDS = 1.0  # a shorter stretch says little about the pace
+
+
+class Pace(logging.Handler):
+    """Estimates the time left from the customers served since the last compilation."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.compiling = 0
+        self.start: tuple[float, int] | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        """A compilation is announced as INFO when it begins, and as DEBUG when it ends."""
+        self.compiling += 1 if record.levelno == logging.INFO else -1
+        self.start = None
+
+    def describe(self, served: int, total: int) -> str:
+        now = time.monotonic()
+        if self.compiling:
+            return "compiling"
+        if served and self.start is None:
+            self.start = now, served
+        began, before = self.start or (now, served)
+        if served == before or now - began < SETTLING_SECONDS:
+            return ""
+        return f"about {_duration((now - began) * (total - served) / (served - before))} left"
 
 
 @contextmanager
@@ -14,36 +41,48 @@ def progress_display(quiet: bool) -> Iterator[Callable[[int, int], None]]:
     """A function to call with the customers served and the customers to serve."""
     if quiet:
         yield lambda served, total: None
-    elif messages.is_terminal:
-        from rich import progress
-
-        with progress.Progress(
-            progress.BarColumn(),
-            progress.TaskProgressColumn(),
-            progress.TimeRemainingColumn(),
-            progress.TextColumn("left"),
-            console=messages,
-            transient=True,
-        ) as bar:
-            task = bar.add_task("", total=None)
-            yield lambda served, total: bar.update(task, completed=served, total=total)
-    else:
-        yield _Lines()
+        return
+    pace, compiler = Pace(), logging.getLogger("pricebench.compiled")
+    compiler.setLevel(logging.DEBUG)
+    compiler.addHandler(pace)
+    try:
+        with (_bar if messages.is_terminal else _lines)(pace) as show:
+            yield show
+    finally:
+        compiler.removeHandler(pace)
+        compiler.setLevel(logging.NOTSET)
 
 
-class _Lines:
-    def __init__(self) -> None:
-        self.began = self.shown = time.monotonic()
+@contextmanager
+def _bar(pace: Pace) -> Iterator[Callable[[int, int], None]]:
+    from rich import progress
 
-    def __call__(self, served: int, total: int) -> None:
-        now = time.monotonic()
-        if not served:
-            self.began = now  # compiling says nothing about the pace
-        elif served == total:
+    columns = progress.BarColumn(), progress.TaskProgressColumn(), "{task.description}"
+    with progress.Progress(*columns, console=messages, transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda served, total: bar.update(
+            task, completed=served, total=total, description=pace.describe(served, total)
+        )
+
+
+@contextmanager
+def _lines(pace: Pace) -> Iterator[Callable[[int, int], None]]:
+    began = shown = time.monotonic()
+
+    def show(served: int, total: int) -> None:
+        nonlocal shown
+        now, left = time.monotonic(), pace.describe(served, total)
+        if served == total:
             messages.print(f"100% of {total:,} customers served.")
-        elif now - self.shown > max(LINE_SECONDS, (now - self.began) / 10):
-            left = (now - self.began) * (total - served) / served
-            messages.print(
-                f"{served / total:.0%} of {total:,} customers; about {left:,.0f} s left."
-            )
-            self.shown = now
+        elif now - shown > max(LINE_SECONDS, (now - began) / 10):
+            share = f"{100 * served // total}% of {total:,} customers"
+            messages.print(f"{share}; {left}." if left else f"{share}.")
+            shown = now
+
+    yield show
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:,.1f} h"

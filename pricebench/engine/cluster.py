@@ -1,17 +1,18 @@
-"""Runs tasks on a Dask cluster. Settings and input files travel with them, and rows come back."""
+"""Runs tasks on a Dask cluster. The plan and its input files travel out, and rows come back."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import suppress
+import pickle
+import threading
+from collections.abc import Generator
+from functools import lru_cache
 from itertools import islice
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from pricebench.engine.local import HEARTBEAT_SECONDS
-from pricebench.engine.tasks import Event, Failure, Simulator
+from pricebench.engine.tasks import HEARTBEAT_SECONDS, Event, Failure, Simulator
 from pricebench.errors import InputError, RunError
-from pricebench.experiment.description import Experiment
 from pricebench.experiment.plan import Plan
 from pricebench.results.format import Task
 from pricebench.sources import fingerprint
@@ -27,43 +28,66 @@ def connect(address: str) -> Any:
         raise InputError("--scheduler needs Dask. Install pricebench's extra 'cluster'.") from None
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+    except (OSError, ValueError):
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Give the address that `dask scheduler` "
+            "prints, such as tcp://HOST:8786."
+        ) from None
 
 
-def run_on_cluster(plan: Plan, tasks: list[Task], client: Any) -> Iterator[Event]:
-    from distributed import wait
-
+def run_on_cluster(plan: Plan, tasks: list[Task], client: Any) -> Generator[Event, None, None]:
     threads = sum(client.nthreads().values())
     if not threads:
         logging.getLogger("pricebench").info("Waiting for the cluster's first worker.")
-    waiting, running = iter(tasks), dict[Any, Task]()
+    # A task's result, not scattered data, so that Dask can make it again when workers die.
+    packed = client.submit(bytes, pickle.dumps(plan), pure=False)
+    waiting, running, done = iter(tasks), dict[Any, Task](), SimpleQueue[Any]()
     while True:
         for task in islice(waiting, threads + TASKS_AHEAD - len(running)):
-            experiment = plan.points[task.point].experiment
-            running[client.submit(_run_whole, experiment, task, fingerprint(), pure=False)] = task
+            _require_scheduler(client)
+            future = client.submit(_run_whole, packed, tuple(task), fingerprint(), pure=False)
+            running[future] = task
+            future.add_done_callback(done.put)
         if not running:
             return
-        if client.status != "running":
-            raise RunError(
-                "The Dask scheduler is gone. Finished work is kept; run again to resume."
-            )
-        with suppress(TimeoutError):
-            wait(list(running), HEARTBEAT_SECONDS, return_when="FIRST_COMPLETED")
-        for future in [future for future in running if future.done()]:
-            task = running.pop(future)
-            try:
-                events = future.result()
-            except Exception as error:
-                events = [Failure(task, f"{type(error).__name__}: {error}")]
-            yield from events
-        yield None
+        try:
+            future = done.get(timeout=HEARTBEAT_SECONDS)
+        except Empty:
+            _require_scheduler(client)
+            yield None
+        else:
+            yield from _events(future, running.pop(future))
 
 
-def _run_whole(experiment: Experiment, task: Task, source: str) -> list[Event]:
+def _events(future: Any, task: Task) -> list[Event]:
+    from distributed import KilledWorker
+
+    try:
+        return future.result()
+    except KilledWorker:
+        return [Failure(task, "every worker that took it died")]
+    except Exception as error:
+        _require_scheduler(future.client)
+        raise RunError(
+            f"The cluster could not run a task: {error} Finished work is kept; run again to resume."
+        ) from None
+
+
+def _require_scheduler(client: Any) -> None:
+    if client.status != "running":
+        raise RunError("The Dask scheduler is gone. Finished work is kept; run again to resume.")
+
+
+def _run_whole(packed: bytes, task: tuple[int, str, int], source: str) -> list[Event]:
+    if source != fingerprint():
+        raise RunError("A worker has another pricebench. Install the same one everywhere.")
+    return list(_simulator(packed, threading.get_ident()).run(Task(*task)))
+
+
+@lru_cache(maxsize=64)
+def _simulator(packed: bytes, thread: int) -> Simulator:
+    """One for each of a worker's threads."""
     import scipy.linalg  # noqa: F401  (the limit reaches only libraries that are loaded)
 
-    if source != fingerprint():
-        return [Failure(task, "the worker has another pricebench. Install the same one everywhere")]
     threadpool_limits(1)
-    return list(Simulator().run(experiment, task))
+    return Simulator(pickle.loads(packed))

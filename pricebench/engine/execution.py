@@ -1,17 +1,14 @@
 """Carries out a plan: finds what is left to do, runs it, and stores the rows."""
 
 import logging
-import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any
 
-from pricebench.algorithms.settings.plugin import PluginSettings
 from pricebench.engine.cluster import connect, run_on_cluster
-from pricebench.engine.local import run_here, run_in_workers
+from pricebench.engine.local import run_locally
 from pricebench.engine.tasks import Event, Failure
 from pricebench.errors import RunError
 from pricebench.experiment.plan import Plan
@@ -20,7 +17,6 @@ from pricebench.results.format import Task
 from pricebench.results.manifest import TableFormat
 from pricebench.results.writer import Writer, open_writer, tidy
 
-SMALL_RUN = 100_000  # customers; fewer take less time than a worker needs to start
 MAX_SHOWN_FAILURES = 5
 
 # Told the customers served and the customers to serve.
@@ -45,14 +41,8 @@ def execute(
         writer = stack.enter_context(open_writer(out, plan, table_format, overwrite))
         tasks = [task for task in _all_tasks(plan) if not writer.is_finished(task)]
         _announce(plan, len(tasks))
-        total = sum(plan.points[task.point].experiment.horizon for task in tasks)
-        events: Any
-        if client:
-            events = run_on_cluster(plan, tasks, client)
-        elif total <= SMALL_RUN and not _has_plugins(plan):
-            events = run_here(plan, tasks)
-        else:
-            events = run_in_workers(plan, tasks, jobs or _cores())
+        total = plan.customers(tasks)
+        events = run_on_cluster(plan, tasks, client) if client else run_locally(plan, tasks, jobs)
         with closing(events):
             failures = _store(events, writer, lambda served: on_progress(served, total))
         if failures:
@@ -112,19 +102,8 @@ def _deferred_interrupts() -> Iterator[list[int]]:
             signal.signal(number, handler)
 
 
-def _has_plugins(plan: Plan) -> bool:
-    """A user's code always gets a worker, so that it cannot take the writer down."""
-    sections = (section for point in plan.points for section in point.experiment.algorithms)
-    return any(isinstance(section, PluginSettings) for section in sections)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _announce(plan: Plan, left: int) -> None:
-    experiments = [point.experiment for point in plan.points]
-    planned = sum(each.replications * len(each.algorithms) for each in experiments)
+    experiments, planned = [point.experiment for point in plan.points], plan.task_count
     if left < planned:
         log.info("%d of %d replications are already finished.", planned - left, planned)
     thinning = max(each.batches_per_row if each.record_every is None else 1 for each in experiments)

@@ -10,38 +10,48 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from queue import Empty, Queue
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from pricebench.engine.tasks import Event, Failure, Simulator
+from pricebench.algorithms.settings.plugin import PluginSettings
+from pricebench.engine.tasks import HEARTBEAT_SECONDS, Event, Failure, Simulator
 from pricebench.engine.worker import send
 from pricebench.experiment.plan import Plan
 from pricebench.results.format import Task
 
-HEARTBEAT_SECONDS = 0.2
+SMALL_RUN = 100_000  # customers; fewer usually take less time than a worker needs to start
+SMALL_RUN_SECONDS = 2.0  # after which workers take over after all
 MAX_UNREAD_CHUNKS = 16
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 
 
-def run_here(plan: Plan, tasks: list[Task]) -> Iterator[Event]:
+def run_locally(plan: Plan, tasks: list[Task], jobs: int | None) -> Generator[Event, None, None]:
+    waiting, jobs = deque(tasks), jobs or _cores()
+    if 0 < plan.customers(tasks) <= SMALL_RUN and not _has_plugins(plan):
+        yield from _run_here(plan, waiting, SMALL_RUN_SECONDS if jobs > 1 else float("inf"))
+    yield from _run_in_workers(plan, waiting, jobs)
+
+
+def _run_here(plan: Plan, waiting: deque[Task], seconds: float) -> Iterator[Event]:
     import scipy.linalg  # noqa: F401  (the limit reaches only libraries that are loaded)
 
-    simulator = Simulator()
+    simulator, deadline = Simulator(plan), time.monotonic() + seconds
     with threadpool_limits(1):
-        for task in tasks:
-            yield from simulator.run(plan.points[task.point].experiment, task)
+        while waiting and time.monotonic() < deadline:
+            yield from simulator.run(waiting.popleft())
 
 
-def run_in_workers(plan: Plan, tasks: list[Task], jobs: int) -> Iterator[Event]:
-    waiting, messages = deque(tasks), Queue[tuple[_Worker, Any]](MAX_UNREAD_CHUNKS)
-    workers = [_Worker(plan, messages) for _ in range(min(jobs, len(tasks)))]
+def _run_in_workers(plan: Plan, waiting: deque[Task], jobs: int) -> Iterator[Event]:
+    messages = Queue[tuple[_Worker, Any]](MAX_UNREAD_CHUNKS)
+    workers = [_Worker(plan, messages) for _ in range(min(jobs, len(waiting)))]
     try:
         while waiting or any(worker.tasks for worker in workers):
             for worker in workers:
@@ -53,13 +63,13 @@ def run_in_workers(plan: Plan, tasks: list[Task], jobs: int) -> Iterator[Event]:
             except Empty:
                 yield None
                 continue
-            if isinstance(message, str):
-                logging.getLogger("pricebench").info(message)
+            if isinstance(message, logging.LogRecord):
+                logging.getLogger(message.name).log(message.levelno, message.msg)
             elif message is None:
                 workers.remove(worker)
                 code = worker.stop()
                 if worker.tasks:
-                    yield Failure(worker.tasks.popleft(), f"its worker died with exit code {code}")
+                    yield Failure(worker.tasks.popleft(), _explain_death(code))
                 waiting.extendleft(worker.tasks)
                 workers += [_Worker(plan, messages)] if waiting else []
             else:
@@ -76,23 +86,24 @@ def run_in_workers(plan: Plan, tasks: list[Task], jobs: int) -> Iterator[Event]:
 
 class _Worker:
     def __init__(self, plan: Plan, messages: "Queue[tuple[_Worker, Any]]") -> None:
-        self.plan, self.point = plan, -1
+        self.unsent_plan: Plan | None = plan  # sent later, so that all workers start side by side
         self.tasks = deque[Task]()
         self.process: Any = subprocess.Popen(
             [sys.executable, "-P", "-m", "pricebench.engine.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             start_new_session=True,  # Ctrl-C is for the parent, which then stops its workers
         )
         self.reader = threading.Thread(target=self._read, args=(messages,), daemon=True)
         self.reader.start()
 
     def assign(self, task: Task) -> None:
-        experiment = self.plan.points[task.point].experiment if task.point != self.point else None
-        self.point = task.point
+        if self.unsent_plan:
+            send(self.process.stdin, self.unsent_plan)
+            self.unsent_plan = None
         self.tasks.append(task)
-        send(self.process.stdin, (task, experiment))
+        send(self.process.stdin, task)
 
     def stop(self) -> int:
         self.process.kill()
@@ -105,3 +116,19 @@ class _Worker:
             while True:
                 messages.put((self, pickle.load(pipe)))
         messages.put((self, None))
+
+
+def _explain_death(code: int) -> str:
+    if code == -9:
+        return "its worker was killed. If memory ran out, use fewer --jobs"
+    return f"its worker died with {'signal' if code < 0 else 'exit code'} {abs(code)}"
+
+
+def _has_plugins(plan: Plan) -> bool:
+    """A user's code always gets a worker, so that it cannot take the writer down."""
+    sections = (section for point in plan.points for section in point.experiment.algorithms)
+    return any(isinstance(section, PluginSettings) for section in sections)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

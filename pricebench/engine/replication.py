@@ -12,6 +12,7 @@ from pricebench.arrays import Floats
 from pricebench.compiled import specialise
 from pricebench.engine.ledger import build_ledger
 from pricebench.engine.loop import NEEDS_REVISION, NOT_A_NUMBER, Arrivals, build_till, serve
+from pricebench.engine.stopwatch import Stopwatch
 from pricebench.environments.market import Block, Market
 from pricebench.environments.valuations import LOGIT
 from pricebench.errors import RunError
@@ -36,7 +37,7 @@ class Replication:
         self.seller = build_seller(market, experiment.batch_size, section.knows_demand)
         self.till = build_till(self.seller, experiment.batches_per_row)
         self.ledger = build_ledger(market.shop, self.seller.dimension, experiment.rows)
-        self.cpu_seconds = 0.0
+        self.stopwatch = Stopwatch()
         self.upward_customers = 0
 
     @property
@@ -44,7 +45,8 @@ class Replication:
         return int(self.ledger.totals.customers)
 
     def run(self) -> Iterator[Progress]:
-        algorithm = self.section.build(self.seller)
+        with self.stopwatch:
+            algorithm = self.section.build(self.seller)
         policy = algorithm.policy if isinstance(algorithm, Supervised) else algorithm
         luck, totals = self.market.stream(Purpose.CHOICES), self.ledger.totals
         compiled, stride, last_yield = None, 64, time.monotonic()
@@ -52,15 +54,14 @@ class Replication:
             arrivals, end = self._admit(block, luck), block.first + len(block.states)
             compiled = compiled or specialise(serve, policy, arrivals, self.till, self.ledger, end)
             while self.customers < end:
-                began, cpu_began = time.monotonic(), time.thread_time()
-                stop = min(self.customers + stride, end)
-                status = compiled(policy, arrivals, self.till, self.ledger, stop)
-                if status == NOT_A_NUMBER:
-                    raise RunError("its offer is not a finite number")
-                if status == NEEDS_REVISION:
-                    assert isinstance(algorithm, Supervised)
-                    policy = algorithm.revise(self.customers)
-                self.cpu_seconds += time.thread_time() - cpu_began
+                began, stop = time.monotonic(), min(self.customers + stride, end)
+                with self.stopwatch:
+                    status = compiled(policy, arrivals, self.till, self.ledger, stop)
+                    if status == NOT_A_NUMBER:
+                        raise RunError("its offer is not a finite number")
+                    if status == NEEDS_REVISION:
+                        assert isinstance(algorithm, Supervised)
+                        policy = algorithm.revise(self.customers)
                 now = time.monotonic()
                 stride = _next_stride(stride, now - began)
                 is_due = (
@@ -94,7 +95,7 @@ class Replication:
         facts: Facts = {
             "cumulative_regret": float(totals.optimal - totals.expected),
             "optimal_profit": float(totals.optimal),
-            "cpu_seconds": self.cpu_seconds,
+            "cpu_seconds": self.stopwatch.seconds,
             "price_volatility": float(totals.price_moves) / max(market.horizon - 1, 1),
         }
         if self.upward_customers:

@@ -1,4 +1,4 @@
-"""A worker process: tasks arrive pickled on standard input, and events leave on standard output."""
+"""A worker process: a plan and its tasks arrive on standard input, and events leave on output."""
 
 import logging
 import os
@@ -6,19 +6,18 @@ import pickle
 import sys
 import threading
 from contextlib import suppress
+from logging.handlers import QueueHandler
 from queue import SimpleQueue
 from typing import IO, Any
 
 from pricebench.engine.tasks import Simulator
 
 
-class _Forwarder(logging.Handler):
-    def __init__(self, outbox: IO[bytes]) -> None:
-        super().__init__()
-        self.outbox = outbox
+class _Forwarder(QueueHandler):
+    queue: Any  # the pipe to the parent
 
-    def emit(self, record: logging.LogRecord) -> None:
-        send(self.outbox, record.getMessage())
+    def enqueue(self, record: logging.LogRecord) -> None:
+        send(self.queue, record)
 
 
 def send(pipe: IO[bytes], message: object) -> None:
@@ -33,7 +32,7 @@ def _listen(inbox: IO[bytes], orders: SimpleQueue[Any]) -> None:
         while True:
             orders.put(pickle.load(inbox))
     finally:
-        os._exit(0)  # the parent is done, or dead
+        os._exit(1)  # the parent is dead; one that is done would have killed this process
 
 
 def main() -> None:
@@ -43,17 +42,15 @@ def main() -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     log = logging.getLogger("pricebench")
-    log.setLevel(logging.INFO)
-    log.addHandler(_Forwarder(outbox))
+    log.setLevel(logging.DEBUG)
+    log.propagate = False
+    log.addHandler(_Forwarder(outbox))  # type: ignore[arg-type]
 
     orders = SimpleQueue[Any]()
     threading.Thread(target=_listen, args=(inbox, orders), daemon=True).start()
-    simulator = Simulator()
-    experiment: Any = None
+    simulator = Simulator(orders.get())
     while True:
-        task, new_experiment = orders.get()
-        experiment = new_experiment or experiment
-        for event in simulator.run(experiment, task):
+        for event in simulator.run(orders.get()):
             send(outbox, event)
 
 

@@ -11,6 +11,7 @@ from pricebench.settings import Count, Label, Many, Problem, Settings, Whole
 DEFAULT_ROWS = 5000
 MAX_HORIZON = 10**9
 MAX_BATCH = 10**6
+MAX_HELD_SALES = 20_000_000  # customers times (products + context dimensions); under 2 GB
 MAX_REPLICATIONS = 100_000
 MAX_ALGORITHMS = 200
 
@@ -46,6 +47,20 @@ class Experiment(Settings):
         """Result rows per replication."""
         return -(-self.batches // self.batches_per_row)
 
+    def _check_memory(self, customers: int, held: str, *keys: str | int) -> None:
+        most = MAX_HELD_SALES // (self.environment.product_count + self.environment.dimension)
+        if customers > most:
+            raise Problem(
+                f"{held} of {customers:,} customers is too large for memory in this environment. "
+                f"Use at most {most:,}.",
+                *keys,
+            )
+
+    @model_validator(mode="after")
+    def _check_batch(self) -> Self:
+        self._check_memory(min(self.batch_size, self.horizon), "a batch", "batch_size")
+        return self
+
     @model_validator(mode="after")
     def _check_algorithms(self) -> Self:
         labels = [algorithm.label for algorithm in self.algorithms]
@@ -59,4 +74,8 @@ class Experiment(Settings):
                 algorithm.check(self.environment)
             except Problem as problem:
                 raise Problem(str(problem), "algorithms", index, *problem.keys) from None
+            if algorithm.keeps_every_sale:
+                self._check_memory(
+                    self.horizon, "it keeps every sale, and a horizon", "algorithms", index
+                )
         return self

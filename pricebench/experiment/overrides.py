@@ -5,7 +5,7 @@ from typing import Any
 
 from pricebench.errors import InputError, suggest
 from pricebench.experiment.yaml_tree import MAX_DEPTH, read_text
-from pricebench.located import Entries, Place, Text, find_key, lookup, place_of
+from pricebench.located import Entries, Place, Text, find_key, lookup, place_of, spelling, text_at
 
 
 def parse_override(override: str) -> tuple[Text, Any]:
@@ -13,8 +13,13 @@ def parse_override(override: str) -> tuple[Text, Any]:
     typed, equals, value = override.partition("=")
     if not equals or not typed.strip():
         raise InputError(f"--set {override}: write it as KEY=VALUE, such as horizon=1000.")
-    key = _text(typed.strip(), Place(f"--set {override[:60]}"))
+    key = text_at(typed.strip(), Place(f"--set {override[:60]}"))
     return key, read_text(value.encode(errors="surrogateescape"), key.place)
+
+
+def is_within(key: str, outer: str) -> bool:
+    """Whether a dotted key is `outer`, or lies inside it."""
+    return f"{spelling(key)}.".startswith(f"{spelling(outer)}.")
 
 
 def with_value(tree: Any, key: str, value: Any) -> Any:
@@ -23,12 +28,14 @@ def with_value(tree: Any, key: str, value: Any) -> Any:
     In a list, a part of the key is an algorithm's label or a position from 0.
     """
     if key.count(".") >= MAX_DEPTH:
-        raise InputError(f"{place_of(key)}: the key has more than {MAX_DEPTH} parts.")
+        raise InputError(f"{place_of(key)}: the key has more than {MAX_DEPTH} parts. Shorten it.")
     head, _, rest = key.partition(".")
     sweep = lookup(tree, "sweep") or {}
-    if head == "sweep" and rest and isinstance(sweep, dict):
+    if spelling(head) == "sweep" and rest and isinstance(sweep, dict):
         # The keys under `sweep` are dotted themselves.
-        return _set(tree, head, sweep | {_text(rest, place_of(key)): value}, place_of(key))
+        own = text_at(find_key(sweep, rest) or rest, place_of(key))
+        others = {name: values for name, values in sweep.items() if name != own}
+        return _set(tree, head, others | {own: value}, place_of(key))
     return _set(tree, key, value, place_of(key))
 
 
@@ -47,15 +54,9 @@ def _set(node: Any, key: str, value: Any, place: Place) -> Any:
         node.place = place
     own = find_key(node, head)
     node = copy(node)
-    own = _text(head, place) if own is None else own
+    own = text_at(head, place) if own is None else own
     node[own] = _set(node.get(own), rest, value, place)
     return node
-
-
-def _text(typed: str, place: Place) -> Text:
-    text = Text(typed)
-    text.place = place
-    return text
 
 
 def _find_item(items: list[Any], key: str, place: Place) -> tuple[int, str]:

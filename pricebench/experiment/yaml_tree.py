@@ -11,7 +11,7 @@ from pricebench.located import Entries, Items, Place, Text
 
 MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 32
-MAX_VALUES = 2_000_000  # with aliases counted as what they stand for
+MAX_VALUES = 2_000_000  # an alias counts as what it stands for, and long text as several
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -41,8 +41,9 @@ def read_text(content: bytes, origin: Place) -> Any:
             f"{place}: not valid YAML: {error.problem}{context}. "
             "Indent with spaces, close brackets, and quote text that holds ': ' or '#'."
         ) from None
-    except yaml.YAMLError:
-        raise InputError(f"{origin.source}: not readable as text. Save it as UTF-8.") from None
+    except yaml.reader.ReaderError as error:
+        place = origin._replace(line=origin.line and content.count(b"\n", 0, error.position) + 1)
+        raise InputError(f"{place}: not readable as text. Save it as UTF-8.") from None
 
 
 class _Builder:
@@ -74,7 +75,10 @@ class _Builder:
         if depth > MAX_DEPTH:
             raise InputError(f"{place}: nested more than {MAX_DEPTH} levels deep. Flatten it.")
         if self.values > MAX_VALUES:
-            raise InputError(f"{place}: more than {MAX_VALUES:,} values, counting aliases in full.")
+            raise InputError(
+                f"{place}: more than {MAX_VALUES:,} values, counting aliases in full. "
+                "Move long tables to a CSV file."
+            )
 
     def _node(self, event: Any, depth: int) -> Any:
         place = self._place(event)
@@ -85,7 +89,7 @@ class _Builder:
             self._count(size, depth + height, place)
             return node
         before, around, self.deepest = self.values, self.deepest, depth
-        self._count(1, depth, place)
+        self._count(1 + len(getattr(event, "value", "")) // 20, depth, place)
         if isinstance(event, yaml.ScalarEvent):
             node = Text(event.value)
             node.quoted = bool(event.style) or event.tag == "tag:yaml.org,2002:str"

@@ -6,8 +6,8 @@ from importlib.metadata import version
 from typing import Any
 
 from pricebench import __version__
+from pricebench.experiment.overrides import is_within
 from pricebench.experiment.plan import Plan, Point
-from pricebench.located import spelling
 from pricebench.results.manifest import Manifest, Series, StoredPoint, TableFormat
 from pricebench.sources import fingerprint
 
@@ -66,13 +66,16 @@ def conflicts(stored: Manifest, wanted: Manifest) -> list[str]:
         reasons.append("pricebench's own code has changed")
     known = {point.key: point for point in stored.points}
     pairs = [(known[point.key], point) for point in wanted.points if point.key in known]
-    # With no point in common, any two points may differ in their swept keys alone.
-    swept = [] if pairs else [_settings_path(key, wanted.points[0]) for key in wanted.swept_keys]
-    for old, new in pairs or [(stored.points[0], wanted.points[0])]:
-        labels = old.algorithms.keys() & new.algorithms.keys()
-        for path, before, after in differences(_settings(old, labels), _settings(new, labels)):
-            if not any(_overlap(spelling(path), key) for key in swept):
-                reasons.append(f"{path} was {before!r:.60} and is now {after!r:.60}")
+    reasons += [reason for old, new in pairs for reason in _changes(old, new, swept=[])]
+    # What no point has in common is compared across points, which differ in their swept keys.
+    compared = {label for old, new in pairs for label in old.algorithms.keys() & new.algorithms}
+    swept = [_settings_path(key, wanted.points[0]) for key in wanted.swept_keys]
+    olds = {label: point for point in stored.points for label in point.algorithms}
+    news = {label: point for point in wanted.points for label in point.algorithms}
+    for label in sorted((olds.keys() & news) - compared):
+        reasons += _changes(olds[label], news[label], swept)
+    if not pairs:
+        reasons += _changes(stored.points[0], wanted.points[0], swept)
     return list(dict.fromkeys(reasons))
 
 
@@ -95,6 +98,13 @@ def merge(stored: Manifest, wanted: Manifest) -> list[int]:
     return [places[point.key] for point in wanted.points]
 
 
+def _changes(old: StoredPoint, new: StoredPoint, swept: list[str]) -> Iterator[str]:
+    labels = old.algorithms.keys() & new.algorithms.keys()
+    for path, before, after in differences(_settings(old, labels), _settings(new, labels)):
+        if not any(is_within(path, key) or is_within(key, path) for key in swept):
+            yield f"{path} was {before!r:.60} and is now {after!r:.60}"
+
+
 def _settings(point: StoredPoint, labels: set[str]) -> dict[str, Any]:
     algorithms = {label: point.algorithms[label].settings for label in sorted(labels)}
     return point.experiment | {"algorithms": algorithms}
@@ -105,8 +115,4 @@ def _settings_path(key: str, point: StoredPoint) -> str:
     parts, labels = key.split("."), list(point.algorithms)
     if parts[0] == "algorithms" and parts[1:2] and parts[1] not in labels and parts[1].isdigit():
         parts[1] = labels[int(parts[1])]
-    return spelling(".".join(parts))
-
-
-def _overlap(first: str, second: str) -> bool:
-    return f"{first}.".startswith(f"{second}.") or f"{second}.".startswith(f"{first}.")
+    return ".".join(parts)

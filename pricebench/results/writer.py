@@ -18,7 +18,7 @@ from pricebench.results.manifest import Manifest, TableFormat, read_manifest
 
 FLUSH_SECONDS = 1.0
 FLUSH_BYTES = 8 * 2**20
-LOCK = ".lock"
+LOCK = ".pricebench.lock"
 
 log = logging.getLogger("pricebench")
 

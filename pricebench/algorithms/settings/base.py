@@ -28,6 +28,11 @@ class AlgorithmSettings(Settings):
         """Whether the algorithm is handed the true demand."""
         return False
 
+    @property
+    def keeps_every_sale(self) -> bool:
+        """Whether its memory grows with the horizon."""
+        return False
+
     def check(self, environment: Environment) -> None:
         """Raise `Problem`, with the reason, if the algorithm cannot serve this environment."""
 

@@ -76,6 +76,10 @@ class LangevinSettings(LearnerSettings):
     steps: Count = Field(100, le=100_000, description="With `exact`: steps per customer.")
     step_size: Positive = Field(0.03, description="With `exact`: eta, in steps of size eta / t.")
 
+    @property
+    def keeps_every_sale(self) -> bool:
+        return self.gradient == "exact"
+
     @model_validator(mode="after")
     def _check_sampler(self) -> Self:
         if self.gradient == "exact" and not isinstance(self.prior, RidgePrior):

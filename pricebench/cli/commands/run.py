@@ -23,7 +23,7 @@ def command(
         Path | None, typer.Option(metavar="DIR", help="The folder; results/<name> by default.")
     ] = None,
     table_format: Annotated[
-        Format, typer.Option("--format", help="Of the tables.")
+        Format, typer.Option("--format", case_sensitive=False, help="Of the tables.")
     ] = Format.PARQUET,
     overrides: Overrides = None,
     jobs: Jobs = None,

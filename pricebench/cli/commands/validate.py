@@ -9,7 +9,8 @@ def command(experiment: ExperimentArgument, overrides: Overrides = None) -> None
 
     plan = load_plan(experiment, overrides or ())
     points = [point.experiment for point in plan.points]
-    tasks = [point.replications * len(point.algorithms) for point in points]
-    customers = sum(count * point.horizon for count, point in zip(tasks, points, strict=True))
+    customers = sum(point.replications * len(point.algorithms) * point.horizon for point in points)
     swept = f" at {len(points):,} sweep points" if plan.swept_keys else ""
-    print(f"{plan.name} is valid: {sum(tasks):,} replications{swept}, {customers:,} customers.")
+    print(
+        f"{plan.name} is valid: {plan.task_count:,} replications{swept}, {customers:,} customers."
+    )
