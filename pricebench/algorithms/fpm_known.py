@@ -12,8 +12,9 @@ from pricebench.algorithms.protocol import Seller
 from pricebench.algorithms.quotes import STOCK_REVIEWS, KnownQuoter, Quoting, build_quotes
 from pricebench.algorithms.settings.fpm import FpmSettings
 from pricebench.arrays import Floats, Ints
+from pricebench.environments.demand import some_states
 from pricebench.environments.market import Market
-from pricebench.environments.menu_profits import TABLE_VALUES, menu_margins, some_states
+from pricebench.environments.menu_profits import TABLE_VALUES, menu_margins
 from pricebench.privacy.mechanisms import calibrate
 
 DRIFT_PERIODS = 10  # while demand drifts, the mechanism is calibrated this many times

@@ -12,12 +12,13 @@ if TYPE_CHECKING:
 
 
 def optimum(experiment: str | Path, overrides: Sequence[str] = ()) -> "pd.DataFrame":
-    """One row per product, and per context where there are any, with the offer's profit."""
+    """One row per product, context and stage of change, with the whole offer's profit."""
     import pandas as pd
 
     best = optimum_details(experiment, overrides)
     return pd.DataFrame(
-        ({"context": tuple(offer["context"])} if "context" in offer else {})
+        ({"from_customer": offer["from_customer"]} if "from_customer" in offer else {})
+        | ({"context": tuple(offer["context"])} if "context" in offer else {})
         | {"product": product, "price": price, "promotion": level, "share": share}
         | {"profit": offer["profit"]}
         for offer in best.get("offers", [best])

@@ -106,7 +106,7 @@ class Replication:
             facts["stock_outs"] = int((self.seller.stock == 0).sum())
             facts["sold_out_customers"] = int(totals.sold_out_customers)
         elif environment.contexts or environment.changes:
-            gain = market.horizon * market.personalisation_gain()
+            gain = market.horizon * market.single_offer().loss
             facts["single_offer_profit"] = float(totals.optimal) - gain
         return facts | self.section.facts(market)
 

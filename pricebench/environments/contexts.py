@@ -7,8 +7,6 @@ import numpy as np
 from pricebench.arrays import Floats, Ints
 from pricebench.environments.settings import contexts as settings
 
-PUBLIC_SAMPLE_SIZE = 2048
-
 
 class Drawn(NamedTuple):
     rows: Floats  # (S, D)
@@ -16,7 +14,7 @@ class Drawn(NamedTuple):
 
 
 class Population(NamedTuple):
-    """The contexts that a seller may expect: exact for a short table, else a sample."""
+    """The contexts that a seller may expect: exact for a short list, else a sample."""
 
     contexts: Floats  # (S, D)
     weights: Floats  # (S,), summing to 1
@@ -35,7 +33,7 @@ def draw_contexts(
         case None:
             return Drawn(np.ones((1, 1)), np.zeros(count, np.int64))
         case settings.Segments() | settings.Table():
-            rows, weights = _listed(section)
+            rows, weights = listed_rows(section)
             return _select(rows, rng.choice(len(rows), count, p=weights))
         case settings.Csv():
             rows = section.table[1]
@@ -59,26 +57,6 @@ def draw_contexts(
     return Drawn(rows, np.arange(count))
 
 
-def sample_times(horizon: int, rng: np.random.Generator) -> Ints:
-    """Customers' numbers, spread evenly over the horizon."""
-    spread = np.arange(PUBLIC_SAMPLE_SIZE) + rng.random(PUBLIC_SAMPLE_SIZE)
-    return np.minimum(spread * horizon / PUBLIC_SAMPLE_SIZE, horizon - 1).astype(np.int64)
-
-
-def population_of(
-    section: settings.Contexts | None, horizon: int, rng: np.random.Generator
-) -> Population:
-    if section is None:
-        return Population(np.ones((1, 1)), np.ones(1))
-    if isinstance(section, settings.Segments | settings.Table):
-        listed = _listed(section)
-        if len(listed.weights) <= PUBLIC_SAMPLE_SIZE:
-            return listed
-    rows, index = draw_contexts(section, sample_times(horizon, rng), horizon, rng)
-    contexts, counts = np.unique(rows[index], axis=0, return_counts=True)
-    return Population(contexts, counts / counts.sum())
-
-
 def distinct_combinations(codes: list[Ints]) -> tuple[Ints, Ints]:
     """The first customer with each combination of codes, and each customer's combination."""
     index = np.zeros_like(codes[0])
@@ -89,9 +67,15 @@ def distinct_combinations(codes: list[Ints]) -> tuple[Ints, Ints]:
     return first, index
 
 
-def _listed(section: settings.Segments | settings.Table) -> Population:
+def listed_rows(section: settings.Segments | settings.Table) -> Population:
     rows = np.array(section.rows) if isinstance(section, settings.Table) else np.eye(section.width)
     return Population(rows, shares(section.weights, len(rows)))
+
+
+def phase_edges(section: settings.Schedule, horizon: int) -> Ints:
+    """The first customer of each phase, and then the horizon."""
+    ends = np.round(np.cumsum(shares(section.lengths, len(section.phases))) * horizon)
+    return np.array([0, *ends[:-1], horizon], np.int64)
 
 
 def _select(rows: Floats, picks: Ints) -> Drawn:
@@ -103,15 +87,13 @@ def _select(rows: Floats, picks: Ints) -> Drawn:
 def _draw_phases(
     section: settings.Schedule, times: Ints, horizon: int, rng: np.random.Generator
 ) -> Drawn:
-    ends = np.round(np.cumsum(shares(section.lengths, len(section.phases))) * horizon).astype(int)
-    phases = np.searchsorted(ends, times, side="right")
+    edges = phase_edges(section, horizon)
+    phases = np.searchsorted(edges, times, side="right") - 1
     rows: list[Floats] = []
     index = np.empty_like(times)
     for phase in np.flatnonzero(np.bincount(phases)):
-        within, start = phases == phase, ends[phase - 1] if phase else 0
-        drawn = draw_contexts(
-            section.phases[phase], times[within] - start, ends[phase] - start, rng
-        )
+        within, (start, end) = phases == phase, edges[phase : phase + 2]
+        drawn = draw_contexts(section.phases[phase], times[within] - start, end - start, rng)
         index[within] = drawn.picks + sum(map(len, rows))
         rows.append(drawn.rows)
     return Drawn(np.vstack(rows), index)

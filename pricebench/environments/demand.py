@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pricebench.arrays import Floats
+from pricebench.arrays import Floats, Ints
 from pricebench.compiled import entry, kernel, kernel_methods
+from pricebench.environments.line_search import LINE_COLUMNS
 from pricebench.environments.search import search_offer
 from pricebench.environments.valuations import FIRST, LOGIT, SECOND, SHIFT, sale_chance
 from pricebench.logit.choice import expected_margin, fill_chances, fill_utilities
@@ -22,9 +23,10 @@ class Demand(NamedTuple):
     parameters: Floats  # (S, C, 3, K): logit coefficients, or a valuation's parameters and shift
     sample: Floats  # ascending empirical valuations
     candidates: Floats  # (M, K): the promotions that a search tries
+    start: Floats  # (K,): the prices that a search starts from; empty to try several
     scratch: Floats  # (K + 1,)
     mixed: Floats  # (K + 1,) scratch
-    line: Floats  # (C, 4) scratch for the search
+    line: Floats  # (C, LINE_COLUMNS) scratch for the search
     trial: Floats  # (3, K) scratch for the search
 
     def chances_of(self, state: int, offer: Floats, chances: Floats) -> None:
@@ -38,10 +40,9 @@ class Demand(NamedTuple):
                 fill_chances(own, own)
             else:
                 first, second = parameters[FIRST, 0], parameters[SECOND, 0]
-                felt = offer[PRICE, 0] - parameters[SHIFT, 0]
-                own[0] = offer[ON_SALE, 0] * sale_chance(
-                    self.family, first, second, self.sample, felt
-                )
+                shift, price = parameters[SHIFT, 0], offer[PRICE, 0]
+                chance = sale_chance(self.family, first, second, shift, self.sample, price)
+                own[0] = offer[ON_SALE, 0] * chance
                 own[1] = 1 - own[0]
             for option in range(chances.size):
                 chances[option] += self.weights[state, kind] * own[option]
@@ -61,13 +62,28 @@ def build_demand(
         np.ascontiguousarray(parameters),
         sample,
         candidates,
+        start=np.empty(0),
         scratch=np.zeros(products + 1),
         mixed=np.zeros(products + 1),
-        line=np.zeros((kinds, 4)),
+        line=np.zeros((kinds, LINE_COLUMNS)),
         trial=blank_offers(products=products),
     )
 
 
+def some_states(demand: Demand, states: Ints) -> Demand:
+    return demand._replace(weights=demand.weights[states], parameters=demand.parameters[states])
+
+
+def thin_states(demand: Demand, weights: Floats, most: int) -> tuple[Demand, Floats]:
+    """At most `most` states that stand for those with these `weights`, and their own weights."""
+    if len(weights) <= most:
+        return demand, weights
+    picks = np.searchsorted(np.cumsum(weights), (np.arange(most) + 0.5) / most)
+    states, counts = np.unique(picks, return_counts=True)
+    return some_states(demand, states), counts / most
+
+
+@kernel
 def has_formula(demand: Demand) -> bool:
     return demand.family == LOGIT and demand.weights.shape[1] == 1
 
@@ -75,7 +91,7 @@ def has_formula(demand: Demand) -> bool:
 @kernel
 def best_offer(demand: Demand, state: int, shop: Shop, cost: Floats, offer: Floats) -> None:
     """Fill `offer` with the best one among the products on sale."""
-    if demand.family == LOGIT and demand.weights.shape[1] == 1:
+    if has_formula(demand):
         best_logit_offer(demand.parameters[state, 0], shop, cost, 0.0, offer)
     else:
         search_offer(demand, state, shop, cost, offer)
@@ -102,9 +118,15 @@ def best_outcomes(
     """Each state's best offer, and what it does with it."""
     offers = blank_offers(len(demand.weights), products=cost.size)
     offers[:, ON_SALE] = on_sale
-    # Most runs never need the search, and so never wait for it to compile.
-    fill = _fill_by_formula if has_formula(demand) else _fill_by_search
-    fill(demand, shop, cost, offers)
+    if has_formula(demand):
+        _fill_by_formula(demand, shop, cost, offers)
+    else:
+        # A search is slow, and states often differ only in contexts that demand ignores.
+        terms = np.hstack([demand.weights, demand.parameters.reshape(len(offers), -1)])
+        rows = terms.view(f"V{terms[0].nbytes}").ravel()
+        _, firsts, which = np.unique(rows, return_index=True, return_inverse=True)
+        _fill_by_search(some_states(demand, firsts), shop, cost, offers[: len(firsts)])
+        offers = offers[which]
     return outcomes_of(demand, offers, cost)
 
 

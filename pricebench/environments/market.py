@@ -1,5 +1,6 @@
 """One replication's market: its customers, a block at a time, and the best to be had of them."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,19 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pricebench.arrays import Floats, Ints
-from pricebench.environments.contexts import (
-    Population,
-    distinct_combinations,
-    draw_contexts,
-    population_of,
-    sample_times,
-)
-from pricebench.environments.demand import Demand, Outcomes, best_outcomes
+from pricebench.environments.contexts import Population, distinct_combinations, draw_contexts
+from pricebench.environments.demand import Demand, Outcomes, best_outcomes, outcomes_of
 from pricebench.environments.settings.demand import LatentClass
 from pricebench.environments.settings.environment import Environment
-from pricebench.environments.single_offer import personalisation_gain
-from pricebench.environments.stock import fluid_margins, shadow_prices
-from pricebench.environments.truth import Truth
+from pricebench.environments.single_offer import best_single_offer
+from pricebench.environments.stock import fluid_profit, shadow_prices
+from pricebench.environments.truth import Truth, step_times
+from pricebench.environments.typical import Typical, typical_customers
 from pricebench.offers.shop import Shop, build_shop
 from pricebench.streams import Purpose, stream
 
@@ -36,6 +32,11 @@ class Block(NamedTuple):
     demand: Demand
 
 
+class SingleOffer(NamedTuple):
+    offer: Floats  # (3, K)
+    loss: float  # per customer, against the optimum
+
+
 @dataclass
 class Scenario:
     """What all replications of an environment share."""
@@ -43,8 +44,12 @@ class Scenario:
     environment: Environment
     horizon: int
     seed: int
-    # Figures that hold for every replication when no parameter is drawn.
-    gain: float | None = field(default=None, init=False)
+    # A search is slow, and blocks and replications often hold the very same states.
+    solved: deque[tuple[tuple[Floats, ...], Outcomes]] = field(
+        default_factory=lambda: deque(maxlen=3), init=False
+    )
+    # It holds for every replication when no parameter is drawn.
+    single_offer: SingleOffer | None = field(default=None, init=False)
 
     @cached_property
     def shop(self) -> Shop:
@@ -52,8 +57,19 @@ class Scenario:
 
     @cached_property
     def population(self) -> Population:
+        """The public sample of contexts."""
+        contexts, _, weights, _ = self._typical(np.zeros(1, np.int64))
+        return Population(contexts, weights)
+
+    @cached_property
+    def typical(self) -> Typical:
+        """The same, apart for each stage of a changing demand."""
+        starts = np.union1d([0], step_times(self.environment))
+        return self._typical(starts[starts < self.horizon])
+
+    def _typical(self, starts: Ints) -> Typical:
         rng = stream(self.seed, 0, Purpose.PUBLIC_SAMPLE)
-        return population_of(self.environment.contexts, self.horizon, rng)
+        return typical_customers(self.environment.contexts, starts, self.horizon, rng)
 
 
 class Market:
@@ -64,7 +80,7 @@ class Market:
         self.truth = Truth(self.environment, self.stream(Purpose.PARAMETERS))
         units = self.environment.per_product(self.environment.stock)
         self.stock = np.array([np.inf if count is None else count for count in units], float)
-        self._solved: tuple[Demand, Outcomes] | None = None
+        self.pace = self.stock / self.horizon
 
     def stream(self, purpose: Purpose) -> np.random.Generator:
         return stream(self.scenario.seed, self.replication, purpose)
@@ -89,46 +105,27 @@ class Market:
 
     def best_outcomes(self, demand: Demand) -> Outcomes:
         """Each state's best offer. With stock, that of the fluid solution."""
-        # A search is slow, and consecutive blocks often hold the very same states.
-        if self._solved is None or not (
-            np.array_equal(self._solved[0].parameters, demand.parameters)
-            and np.array_equal(self._solved[0].weights, demand.weights)
-        ):
-            cost = self.shop.cost + self.shadow_prices
-            self._solved = demand, best_outcomes(demand, self.shop, cost)
-        return self._solved[1]
+        cost = self.shop.cost + self.shadow_prices
+        problem = (cost, demand.weights, demand.parameters)
+        for earlier, outcomes in self.scenario.solved:
+            if all(map(np.array_equal, earlier, problem)):
+                return outcomes
+        outcomes = best_outcomes(demand, self.shop, cost)
+        self.scenario.solved.append((problem, outcomes))
+        return outcomes
 
     @cached_property
     def typical(self) -> tuple[Demand, Floats]:
         """States that stand for the whole horizon, and their weights, (S,)."""
-        contexts, stages, weights = self._typical_states
-        return self.truth.demand(contexts, stages), weights
-
-    @property
-    def typical_contexts(self) -> Floats:
-        """The contexts, (S, D), of the typical states."""
-        return self._typical_states[0]
-
-    @cached_property
-    def _typical_states(self) -> tuple[Floats, Ints, Floats]:
-        contexts, weights = self.scenario.population
-        stages = np.zeros(len(weights), np.int64)
-        if self.environment.changes:
-            rng = stream(self.scenario.seed, 0, Purpose.PUBLIC_SAMPLE)
-            times = sample_times(self.horizon, rng)
-            rows, picks = draw_contexts(self.environment.contexts, times, self.horizon, rng)
-            stages = self.truth.stages(times)
-            firsts, states = distinct_combinations([picks, stages])
-            contexts, stages = rows[picks[firsts]], stages[firsts]
-            weights = np.bincount(states) / len(states)
-        return contexts, stages, weights
+        contexts, starts, weights, _ = self.scenario.typical
+        return self.truth.demand(contexts, self.truth.stages(starts)), weights
 
     @cached_property
     def shadow_prices(self) -> Floats:
         """What one more unit of each product would earn, (K,); 0 where stock does not bind."""
         if not self.environment.has_stock:
             return np.zeros_like(self.stock)
-        return shadow_prices(*self.typical, self.shop, self.stock / self.horizon)
+        return shadow_prices(*self.typical, self.shop, self.pace)
 
     @cached_property
     def fluid_bound(self) -> float:
@@ -136,15 +133,19 @@ class Market:
 
         By duality any shadow prices give a bound, so error in them can only loosen it.
         """
-        prices, limited = self.shadow_prices, np.isfinite(self.stock)
-        total = prices[limited] @ self.stock[limited] - self.horizon * self.shop.lifetime_value
-        for block in self.blocks():
-            margins, _ = fluid_margins(block.demand, self.shop, self.shop.cost + prices, limited)
-            total += margins[block.states].sum()
-        return float(total)
+        total = 0.0
+        for _, states, contexts, demand in self.blocks():
+            weights = np.bincount(states, minlength=len(contexts)) / len(states)
+            margin, _ = fluid_profit(demand, weights, self.shop, self.pace, self.shadow_prices)
+            total += len(states) * (margin - self.shop.lifetime_value)
+        return total
 
-    def personalisation_gain(self) -> float:
-        """Profit per customer that the optimum earns over the best single offer for everyone."""
-        if self.scenario.gain is None or self.truth.is_drawn:
-            self.scenario.gain = personalisation_gain(*self.typical, self.shop)
-        return self.scenario.gain
+    def single_offer(self) -> SingleOffer:
+        """The best single offer for everyone."""
+        if self.scenario.single_offer is None or self.truth.is_drawn:
+            (demand, weights), shop = self.typical, self.shop
+            offer = best_single_offer(demand, weights, shop, self.environment.promotions)
+            earned = outcomes_of(demand, offer, shop.cost).margins
+            losses = self.best_outcomes(demand).margins - earned
+            self.scenario.single_offer = SingleOffer(offer, float(weights @ losses))
+        return self.scenario.single_offer

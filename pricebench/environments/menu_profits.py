@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pricebench.arrays import Floats, Ints
+from pricebench.arrays import Floats
 from pricebench.compiled import entry
-from pricebench.environments.demand import Demand
+from pricebench.environments.demand import Demand, thin_states
 from pricebench.environments.market import Market
 from pricebench.offers.shop import ON_SALE, blank_offers
 
@@ -20,19 +20,12 @@ def menu_margins(demand: Demand, menu: Floats, cost: Floats, on_sale: Floats | f
     return margins
 
 
-def some_states(demand: Demand, states: Ints) -> Demand:
-    return demand._replace(weights=demand.weights[states], parameters=demand.parameters[states])
-
-
 def grid_loss(market: Market, menu: Floats) -> float:
     """The regret, over the horizon, of giving each customer the menu's best offer for them.
 
     With stock, each sale is charged its shadow price.
     """
-    demand, weights = market.typical
-    if len(weights) > (most := TABLE_VALUES // menu[:, 0].size + 1):
-        states = np.searchsorted(np.cumsum(weights), (np.arange(most) + 0.5) / most)
-        demand, weights = some_states(demand, states), np.full(most, 1 / most)
+    demand, weights = thin_states(*market.typical, TABLE_VALUES // menu[:, 0].size + 1)
     on_menu = menu_margins(demand, menu, market.shop.cost + market.shadow_prices).max(axis=1)
     losses = market.best_outcomes(demand).margins - on_menu
     return market.horizon * float(weights @ losses.clip(0))

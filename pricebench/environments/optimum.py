@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 
 from pricebench.environments.market import Market
-from pricebench.environments.single_offer import best_single_offer
+from pricebench.environments.stock import fluid_profit
 from pricebench.offers.shop import PRICE, PROMOTION
 
 MAX_LISTED_STATES = 50
+EXAMPLES = 5
 
 
 def describe_optimum(market: Market) -> dict[str, Any]:
-    """Profit per customer, and the best offers: one, one per context, or a sample of those."""
-    environment, shop = market.environment, market.shop
+    """Profit per customer, and the best offers: one, one per state, or a few examples of those."""
+    environment, shop, typical = market.environment, market.shop, market.scenario.typical
     demand, weights = market.typical
     offers, chances, margins = market.best_outcomes(demand)
     profits = margins + chances[:, :-1] @ market.shadow_prices - shop.lifetime_value
@@ -24,7 +25,8 @@ def describe_optimum(market: Market) -> dict[str, Any]:
     if market.truth.is_drawn:
         described["replication"] = market.replication
     if environment.has_stock:
-        described["profit"] = market.fluid_bound / market.horizon
+        bound, _ = fluid_profit(demand, weights, shop, market.pace, market.shadow_prices)
+        described["profit"] = bound - shop.lifetime_value
         described["shadow_prices"] = market.shadow_prices.tolist()
 
     def offer(state: int) -> dict[str, Any]:
@@ -36,18 +38,22 @@ def describe_optimum(market: Market) -> dict[str, Any]:
 
     if not environment.contexts and not environment.changes:
         return described | offer(0)
-    listed = np.unique(np.linspace(0, len(weights) - 1, 5).astype(int))
-    described["is_sample"] = len(weights) > MAX_LISTED_STATES
+    are_examples = len(weights) > MAX_LISTED_STATES or not typical.is_exact
+    listed = np.linspace(0, len(weights) - 1, EXAMPLES if are_examples else len(weights))
+    described |= {"is_estimate": not typical.is_exact, "are_examples": are_examples}
+    if environment.contexts:
+        described["context_names"] = environment.context_labels
     described["offers"] = [
-        ({"context": market.typical_contexts[state].tolist()} if environment.contexts else {})
+        ({"from_customer": int(typical.starts[state])} if environment.changes else {})
+        | ({"context": typical.contexts[state].tolist()} if environment.contexts else {})
         | {"weight": float(weights[state]), "profit": float(profits[state])}
         | offer(state)
-        for state in (listed if described["is_sample"] else range(len(weights)))
+        for state in np.unique(listed.round().astype(int))
     ]
     if not environment.has_stock:
-        single = best_single_offer(demand, weights, shop)
+        single, gain = market.single_offer()
         described["single_offer"] = {
-            "profit": described["profit"] - market.personalisation_gain(),
+            "profit": described["profit"] - gain,
             "prices": single[PRICE].tolist(),
             "promotion": single[PROMOTION].tolist(),
         }

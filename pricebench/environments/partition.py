@@ -8,6 +8,7 @@ from pricebench.arrays import Floats, Ints
 from pricebench.environments.contexts import Population
 
 MAX_PASSES = 30
+MAX_DISTANCES = 2**20  # in memory at once
 
 
 class Partition(NamedTuple):
@@ -50,7 +51,13 @@ def nearest(centers: Floats, points: Floats) -> Ints:
     """The row of `centers`, (G, D), that is nearest to each of `points`, (S, D)."""
     origin = centers.mean(axis=0)  # a distant origin would cancel away the differences
     centers, points = centers - origin, points - origin
-    return np.argmin((centers**2).sum(axis=1) - 2 * points @ centers.T, axis=1)
+    lengths, pieces = (centers**2).sum(axis=1), len(points) * len(centers) // MAX_DISTANCES + 1
+    return np.concatenate(
+        [
+            np.argmin(lengths - 2 * part @ centers.T, axis=1)
+            for part in np.array_split(points, pieces)
+        ]
+    )
 
 
 def spread_out(population: Population, groups: int) -> list[int]:

@@ -1,49 +1,53 @@
-"""The fluid relaxation of finite stock: sell each product's stock on average, not surely."""
+"""The fluid relaxation of finite stock: sell each product's stock on average, not surely.
+
+A *pace* is each product's stock per customer, (K,), and infinite where stock is unlimited.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pricebench.arrays import Floats
 from pricebench.environments.demand import Demand, best_outcomes
 from pricebench.offers.shop import Shop
 
 
-def fluid_margins(
-    demand: Demand, shop: Shop, cost: Floats, limited: NDArray[np.bool_]
-) -> tuple[Floats, Floats]:
-    """Each state's best margin, (S,), and its sales, (S, K), if `limited` products may be withheld.
+def fluid_profit(
+    demand: Demand, weights: Floats, shop: Shop, pace: Floats, prices: Floats
+) -> tuple[float, Floats]:
+    """A bound on the margin per customer, from any shadow `prices`, (K,), and its slope in them.
 
-    A seller does withhold them, once they are sold out. A logit product is worth withholding
-    when even its top margin is below the profit, so they go in the order of their top margins.
+    Products that can sell out may be withheld. A logit product is worth withholding when even its
+    top margin is below the profit, so they go in the order of their top margins.
     """
-    on_sale = np.ones(cost.size)
+    cost, limited, on_sale = shop.cost + prices, np.isfinite(pace), np.ones(pace.size)
     _, chances, margins = best_outcomes(demand, shop, cost)
     top_margins = shop.high - cost
+    # One type of a mixture may earn up to the highest margin, however low the mean.
+    highest = top_margins.max() if demand.weights.shape[1] > 1 else margins.max()
     for product in np.argsort(top_margins):
-        if limited[product] and top_margins[product] < max(margins.max(), 0):
+        if limited[product] and top_margins[product] < max(highest, 0):
             on_sale[product] = 0
             _, fewer_chances, fewer_margins = best_outcomes(demand, shop, cost, on_sale)
             better = fewer_margins > margins
             chances[better], margins[better] = fewer_chances[better], fewer_margins[better]
-    return margins, chances[:, :-1]
+    units = np.where(limited, pace, 0)
+    return float(weights @ margins + prices @ units), limited * (units - weights @ chances[:, :-1])
 
 
 def shadow_prices(demand: Demand, weights: Floats, shop: Shop, pace: Floats) -> Floats:
-    """The prices, (K,), that minimise the dual bound; `pace` is stock per customer."""
+    """The prices, (K,), that make the bound lowest."""
     from scipy.optimize import minimize
 
-    limited = np.isfinite(pace)
-    pace = np.where(limited, pace, 0)
-    unit = (shop.high + np.abs(shop.cost)).max()
+    binds, unit = pace < 1, (shop.high + np.abs(shop.cost)).max()
+    ceilings = binds * (shop.high - shop.cost).clip(0) / unit
+    if not ceilings.any():
+        return ceilings
     # Profit per customer is of this order, however rare sales are.
-    size = unit * min(pace.sum(), 1)
+    size = unit * min(pace[binds].sum(), 1)
 
     def dual(relative: Floats) -> tuple[float, Floats]:
-        margins, sales = fluid_margins(demand, shop, shop.cost + unit * relative, limited)
-        bound = weights @ margins + unit * relative @ pace
-        return bound / size, unit * (pace - weights @ sales) / size
+        bound, slope = fluid_profit(demand, weights, shop, pace, unit * relative)
+        return bound / size, unit * slope / size
 
-    ceilings = np.where(limited, (shop.high - shop.cost).clip(0) / unit, 0)
     solution = minimize(
         dual,
         np.zeros_like(pace),

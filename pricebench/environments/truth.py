@@ -9,6 +9,7 @@ from pricebench.arrays import Floats, Ints
 from pricebench.environments import valuations
 from pricebench.environments.contexts import shares
 from pricebench.environments.demand import Demand, build_demand
+from pricebench.environments.partition import nearest
 from pricebench.environments.settings import demand as settings
 from pricebench.environments.settings.distributions import Empirical, LogNormal, Normal, Uniform
 from pricebench.environments.settings.environment import Environment
@@ -17,10 +18,17 @@ from pricebench.environments.settings.promotions import list_vectors
 DRIFT_STEPS = 200  # drift moves in this many equal steps, so that customers share states
 
 
+def step_times(environment: Environment) -> Ints:
+    """The first customer of each step of each change, ascending. Abrupt steps coincide."""
+    spans = np.array([(each.at, each.over) for each in environment.changes], np.int64)
+    at, over = spans.reshape(-1, 2, 1).transpose(1, 0, 2)
+    return (at + over * np.arange(DRIFT_STEPS) // DRIFT_STEPS).ravel()
+
+
 class Truth:
     def __init__(self, environment: Environment, rng: np.random.Generator) -> None:
         self.environment = environment
-        self.is_drawn = False
+        self.is_drawn, self._steps = False, step_times(environment)
         self._sections = [environment.demand, *(change.demand for change in environment.changes)]
         # Every section sees the same draws, so a parameter that no change names stays put.
         self._streams = rng.spawn(4)
@@ -33,11 +41,7 @@ class Truth:
 
     def stages(self, times: Ints) -> Ints:
         """How many steps of change have happened by each of these customers."""
-        stages = np.zeros_like(times)
-        for change in self.environment.changes:
-            done = -(-(times - change.at + 1) * DRIFT_STEPS // max(change.over, 1))
-            stages += np.clip(done, 0, DRIFT_STEPS)
-        return stages
+        return np.searchsorted(self._steps, times, side="right")
 
     def demand(self, contexts: Floats, stages: Ints) -> Demand:
         """One state for each of `contexts`, (S, D), at its stage, (S,)."""
@@ -56,10 +60,8 @@ class Truth:
         """A logit family's parameters, (columns, 3, K), with its distributions drawn."""
         if isinstance(section, settings.Valuation):
             return np.empty(0)
-        products, columns = (
-            self.environment.product_count,
-            section.columns(self.environment.dimension)[0],
-        )
+        products = self.environment.product_count
+        columns, _ = section.columns(self.environment.dimension)
         *streams, error_stream = deepcopy(self._streams)
         table = np.empty((3, products, columns or 1))
         for values, typed, rng in zip(table, section.parameters.values(), streams, strict=True):
@@ -68,9 +70,8 @@ class Truth:
                 values[product] = [self._value(cell, rng) for cell in cells]
         if (uncertainty := self.environment.uncertainty) and uncertainty.draw:
             self.is_drawn = True
-            table += _draw_error(np.array(uncertainty.covariance), error_stream).reshape(
-                table.shape
-            )
+            error = _draw_error(np.array(uncertainty.covariance), error_stream)
+            table += error.reshape(table.shape)
         return table.transpose(2, 0, 1)
 
     def _value(self, cell: Any, rng: np.random.Generator) -> float:
@@ -89,8 +90,7 @@ class Truth:
             case settings.Logit():
                 parameters = np.tensordot(contexts, table, axes=1)
             case settings.Clusters():
-                distances = [((contexts - center) ** 2).sum(axis=1) for center in section.centers]
-                parameters = table[np.argmin(distances, axis=0)]
+                parameters = table[nearest(np.array(section.centers), contexts)]
             case settings.Valuation():
                 parameters = np.zeros((count, 3, 1))
                 parameters[:, : valuations.SHIFT, 0] = _family(section)[1]

@@ -91,7 +91,7 @@ class Environment(Settings):
 
     @cached_property
     def product_count(self) -> int:
-        lists = (self.products, self.price_range, self.cost)
+        lists = (self.products, self.price_range, self.cost, self.stock)
         named = (len(x) for x in lists if isinstance(x, list) and x is not self._shared_range)
         return self.demand.product_count or next(named, 1)
 
@@ -229,7 +229,11 @@ class Environment(Settings):
                 remedy = f"List changes in order; this one can begin at {settled}."
                 raise Problem(f"overlaps the change before it. {remedy}", "changes", index, "at")
             if _form(change.demand) != _form(self.demand):
-                raise Problem("may change numbers only, not the form or size of demand.", *keys)
+                raise Problem(
+                    "may move parameters only. Keep the type of demand, its number of types or "
+                    "centres, and any empirical values.",
+                    *keys,
+                )
             change.demand.check_shape(self.product_count, self._context_width, *keys)
             settled = change.at + change.over
         return self
