@@ -16,7 +16,7 @@ from pricebench.fitting.likelihood import customers_of, fit_likelihood
 from pricebench.fitting.regression import fit_regression
 from pricebench.fitting.settings import FitSettings
 from pricebench.logs.features import Contexts, context_matrix
-from pricebench.logs.log import Feature, SalesLog
+from pricebench.logs.log import Feature, SalesLog, cases
 
 DEFAULT_SHARE = 0.5
 TOLERATED_UPWARD = 0.05  # of customers, whose contexts may put a slope below zero
@@ -102,11 +102,8 @@ def _prepare_aggregate(
     log: SalesLog, settings: FitSettings, share: float | None, effects: bool
 ) -> SalesLog:
     if effects and (is_closed := log.sold.sum(axis=0) == 0).any():
-        first = log.rows[:, is_closed][log.on_sale[:, is_closed]][:1]
-        log.assumptions.append(
-            f"Periods with no sales at all were closed, and are left out: {is_closed.sum():,}"
-            f"{''.join(f', such as that of row {row}' for row in first)}."
-        )
+        found = cases(is_closed.sum(), log.rows[:, is_closed].max(axis=0).min())
+        log.assumptions.append(f"Periods without sales were closed, and are left out ({found}).")
         log = log.select(~is_closed)
     is_zero = log.on_sale & (log.sold == 0)
     if is_zero.any() and settings.zero_sales is None:
@@ -118,7 +115,8 @@ def _prepare_aggregate(
             "likelihood instead, or --zero-sales drop if such products were out of stock."
         )
     if is_zero.any() and settings.zero_sales == "drop":
-        log.assumptions.append(f"Products with zero sales were sold out ({is_zero.sum():,} cases).")
+        found = cases(is_zero.sum(), log.rows[is_zero].min())
+        log.assumptions.append(f"Products with zero sales were sold out ({found}).")
         log = replace(log, on_sale=log.on_sale & ~is_zero, prices=log.prices * ~is_zero)
     # Period effects absorb the non-purchases, so a stated share can be met exactly, afterwards.
     if log.unsold is None and not (effects and share):

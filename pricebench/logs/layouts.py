@@ -9,7 +9,7 @@ from pricebench.environments.settings.environment import MAX_PRODUCTS
 from pricebench.errors import InputError
 from pricebench.located import spelling
 from pricebench.settings import MAX_LABEL_LENGTH
-from pricebench.tables.table import MAX_CELLS, Labels, Table, label_key, shown
+from pricebench.tables.table import MAX_CELLS, TOTALS, Labels, Table, label_key, shown
 
 
 def family(table: Table, stem: str) -> dict[str, str]:
@@ -80,10 +80,9 @@ class Long:
         labels = Labels(["product"], np.zeros(len(table), np.int64))
         if product:
             labels = in_natural_order(table.labels(product))
-            is_total = np.array(
-                [label_key(x) in ("total", "grand total") for x in labels.names], bool
-            )
-            table.refuse(is_total[labels.codes], product, "is no product. Remove rows of totals.")
+            is_total = np.array([label_key(x) in TOTALS for x in labels.names], bool)
+            reason = "looks like a sum. Remove such rows, or rename the product."
+            table.refuse(is_total[labels.codes], product, reason)
         _check_products(table, labels.names)
         self.products, count = labels.names, int(occasions.max(initial=-1)) + 1
         if len(self.products) * count > MAX_CELLS:

@@ -1,7 +1,7 @@
 """A sales log in memory. An occasion is one customer's choice, or one period's sales."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,7 +35,8 @@ class SalesLog:
     promotions: Floats | None  # (K, N)
     sold: Floats  # (K, N)
     unsold: Floats | None  # (N,): customers who bought nothing, where the log tells
-    periods: Ints  # (N,), ascending with time
+    periods: Ints  # (N,)
+    is_dated: bool  # whether `periods` ascend with time, rather than as the file has them
     contexts: list[Feature]
     controls: list[Feature] = field(default_factory=list)
     costs: Floats | None = None  # (K,)
@@ -47,17 +48,8 @@ class SalesLog:
 
     def select(self, kept: np.ndarray) -> "SalesLog":
         """The occasions marked in `kept`, (N,)."""
-        arrays = (
-            "rows",
-            "on_sale",
-            "prices",
-            "promotions",
-            "sold",
-            "unsold",
-            "periods",
-            "clusters",
-        )
-        changed = {x: getattr(self, x)[..., kept] for x in arrays if getattr(self, x) is not None}
+        arrays = {key: x for key, x in vars(self).items() if isinstance(x, np.ndarray)}
+        changed: dict[str, Any] = {key: x[..., kept] for key, x in arrays.items() if key != "costs"}
         for key in ("contexts", "controls"):
             changed[key] = [x._replace(values=x.values[..., kept]) for x in getattr(self, key)]
         return replace(self, **changed)
@@ -81,8 +73,16 @@ def combine(columns: list[np.ndarray], length: int) -> Ints:
     """Codes, (N,), from 0, that number the distinct combinations of values in ascending order."""
     codes = np.zeros(length, np.int64)
     for column in columns:
-        distinct, own = np.unique(column, return_inverse=True)
-        codes = (
-            np.unique(codes * len(distinct) + own, return_inverse=True)[1] if codes.any() else own
-        )
+        own = ranks(column)
+        codes = ranks(codes * (own.max() + 1) + own) if codes.any() else own
     return codes
+
+
+def ranks(values: np.ndarray) -> Ints:
+    """Each value's place among the distinct ones; several times faster than `np.unique` at it."""
+    ascending = np.sort(values)
+    return np.searchsorted(ascending[1:][ascending[1:] != ascending[:-1]], values, side="right")
+
+
+def cases(count: int | np.integer, first_row: int) -> str:
+    return f"row {first_row}" if count == 1 else f"{count:,} cases, from row {first_row}"

@@ -5,6 +5,7 @@ import numpy as np
 from pricebench.arrays import Floats
 from pricebench.errors import InputError, suggest
 from pricebench.logs.layouts import Layout, Long, Wide, refuse
+from pricebench.logs.log import cases
 from pricebench.logs.settings import LogSettings
 from pricebench.tables.numbers import MISSING
 from pricebench.tables.table import label_key
@@ -24,13 +25,14 @@ def read_purchases(
     sold, is_empty = read(layout, columns.choice)
     sold = _take_outside_row(layout, sold, columns.price)[0]
     if len(sold) > 1 and is_empty.any():
+        first = layout.rows()[0, is_empty.argmax()]
         if is_empty.mean() < LOST_CHOICES:
             raise InputError(
-                f"{layout.table.source}, row {layout.rows()[0, is_empty.argmax()]}: nothing is "
-                "chosen here, unlike nearly everywhere else. Fill in the product, or name the "
-                "choice 'none' if the customer bought nothing."
+                f"{layout.table.source}, row {first}: nothing is chosen here, unlike nearly "
+                "everywhere else. Fill in the product, or name the choice 'none' if the customer "
+                "bought nothing."
             )
-        notes.append(f"An occasion with no choice was a non-purchase ({is_empty.sum():,} cases).")
+        notes.append(f"No choice means no purchase ({cases(is_empty.sum(), first)}).")
     unsold = 1 - sold.sum(axis=0)
     return sold, unsold if unsold.any() or len(sold) == 1 or not unsold.size else None
 
@@ -49,7 +51,9 @@ def _holds_labels(layout: Layout, name: str) -> bool:
     if isinstance(layout, Wide):
         if not (layout.has_suffixes and table.find(name)):
             return False
-        return len(layout.products) > 1 or not table.is_numeric(name)
+        if len(layout.products) > 1:
+            return True
+        return label_key(layout.products[0]) == "1" or not table.is_numeric(name)
     if not table.is_numeric(name):
         return True
     values = table.numbers(name, needed=False)

@@ -1,8 +1,6 @@
 """Reads a table as a sales log."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import datetime
 
 import numpy as np
 
@@ -11,7 +9,8 @@ from pricebench.errors import InputError
 from pricebench.located import as_number
 from pricebench.logs.features import read_control, read_feature
 from pricebench.logs.layouts import Layout, Long, Wide, family, refuse
-from pricebench.logs.log import Feature, SalesLog, combine
+from pricebench.logs.log import Feature, SalesLog, cases, combine
+from pricebench.logs.periods import read_periods
 from pricebench.logs.purchases import read_purchases
 from pricebench.logs.settings import LogSettings
 from pricebench.settings import MAX_MAGNITUDE
@@ -28,9 +27,8 @@ def read_log(
 ) -> SalesLog:
     """`cost` is a column or a number."""
     notes: list[str] = []
-    columns = (
-        columns if columns.choice or columns.quantity else _by_own_names(table, columns, notes)
-    )
+    if not (columns.choice or columns.quantity):
+        columns = _by_own_names(table, columns, notes)
     for key in ("promotion", "context"):
         if (
             not getattr(columns, key)
@@ -38,7 +36,7 @@ def read_log(
             and (table.find(key) or family(table, key))
         ):
             notes.append(f"The file's '{key}' is left out of the model: see --{key}.")
-    periods = _periods(table, columns.period)
+    periods, is_dated = read_periods(table, columns.period)
     contexts = [read_feature(table, name, notes) for name in columns.context]
     layout = _layout(table, columns, periods, contexts)
     sold, unsold = read_purchases(layout, columns, notes)
@@ -50,7 +48,8 @@ def read_log(
     elif not on_sale.any(axis=0).all():
         refuse(layout, ~on_sale & ~on_sale.any(axis=0), columns.price, "leaves nothing on sale.")
     if absent := np.count_nonzero(~on_sale):
-        notes.append(f"A product with no row or no price was not on sale ({absent:,} cases).")
+        first = layout.rows()[~on_sale].min()
+        notes.append(f"A product with no row or no price was not on sale ({cases(absent, first)}).")
     log = SalesLog(
         table.source,
         layout.products,
@@ -62,6 +61,7 @@ def read_log(
         sold=np.nan_to_num(sold, copy=False),
         unsold=unsold,
         periods=periods[layout.firsts],
+        is_dated=is_dated,
         contexts=[x._replace(values=layout.per_occasion(x.values, x.column)) for x in contexts],
         controls=[read_control(layout, name, on_sale, notes) for name in controls],
         assumptions=notes,
@@ -93,20 +93,6 @@ def _by_own_names(table: Table, columns: LogSettings, notes: list[str]) -> LogSe
     if contexts and not columns.context:
         found["context"] = [f"{name}:number" for name in contexts]
     return columns.model_copy(update=found)
-
-
-def _periods(table: Table, name: str | None) -> Ints:
-    """Each row's period, numbered by value for numbers and ISO dates, else as they appear."""
-    if name is None:
-        return np.arange(len(table))
-    labels = table.labels(name)
-    for read in (float, datetime.fromisoformat):
-        with suppress(ValueError, TypeError):
-            times = np.array([read(label) for label in labels.names])
-            # Weeks such as 2024.1 and 2024.10 are equal as numbers, yet not the same.
-            if len(np.unique(times)) == len(times) or read is not float:
-                return np.unique(times, return_inverse=True)[1][labels.codes]
-    return labels.codes
 
 
 def _layout(table: Table, columns: LogSettings, periods: Ints, contexts: list[Feature]) -> Layout:

@@ -2,10 +2,13 @@
 
 import csv
 import io
+import logging
+import re
 from itertools import islice
 from statistics import mode
 from typing import Any, NamedTuple
 
+import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -13,22 +16,19 @@ import pyarrow.csv
 from pricebench.arrays import Ints
 from pricebench.errors import InputError
 
-SEPARATORS = ",;\t|"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # those that spreadsheets write
+SEPARATORS = "\t;|,"  # the comma last, since it may be a decimal mark
 HEAD_ROWS = 100  # the header is among these
 MAX_ROW_BYTES = 2**21
 MAX_COLUMNS = 5000
 
 
 class Head(NamedTuple):
-    """The first rows, split at one separator."""
+    """How a file is written, and its first rows."""
 
+    encoding: str
     separator: str
     rows: list[list[str]]
-
-    def regularity(self) -> tuple[int, int]:
-        """How many rows the separator splits into the usual number of cells, and that number."""
-        widths = [len(row) for row in self.rows if len(row) > 1]
-        return (widths.count(mode(widths)), mode(widths)) if widths else (0, 0)
 
     def header(self) -> int:
         """The first row that is mostly filled, as a title is not."""
@@ -38,23 +38,20 @@ class Head(NamedTuple):
 
 
 def read_head(content: bytes, source: str) -> Head:
+    match = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS).best()
+    if match is None:
+        raise InputError(f"{source} is not CSV text. Save it as 'CSV UTF-8' or as Parquet.")
+    if match.encoding == "cp1252":
+        logging.getLogger("pricebench").info("%s is not UTF-8: read as Windows-1252.", source)
+    lines = list(islice(io.StringIO(str(match)[:MAX_ROW_BYTES], newline=""), HEAD_ROWS))
+    separator = _sniff(lines)
     try:
-        text = content.decode("utf-8-sig")[:MAX_ROW_BYTES]
-        heads = [
-            Head(mark, list(islice(csv.reader(_lines(text), delimiter=mark), HEAD_ROWS)))
-            for mark in SEPARATORS
-        ]
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{source}, row {line}: not UTF-8 text. Save the file as 'CSV UTF-8' or Parquet."
-        ) from None
+        rows = list(csv.reader(lines, delimiter=separator))
     except csv.Error as error:
         raise InputError(f"{source}: {error}. Look for a quote that is never closed.") from None
-    head = max(heads, key=Head.regularity)
-    if not any(cell.strip() for row in head.rows for cell in row):
+    if not any(cell.strip() for row in rows for cell in row):
         raise InputError(f"{source} is empty. It needs a header row that names its columns.")
-    return head
+    return Head(match.encoding.replace("utf_8", "utf8"), separator, rows)
 
 
 def split(content: bytes, head: Head, source: str) -> tuple[pa.Table, Ints]:
@@ -77,7 +74,12 @@ def split(content: bytes, head: Head, source: str) -> tuple[pa.Table, Ints]:
     try:
         cells = pyarrow.csv.read_csv(
             pa.BufferReader(content),
-            pyarrow.csv.ReadOptions(column_names=keys, use_threads=False, block_size=MAX_ROW_BYTES),
+            pyarrow.csv.ReadOptions(
+                column_names=keys,
+                use_threads=False,
+                block_size=MAX_ROW_BYTES,
+                encoding=head.encoding,
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=head.separator,
                 newlines_in_values=True,
@@ -102,5 +104,13 @@ def split(content: bytes, head: Head, source: str) -> tuple[pa.Table, Ints]:
     return cells.slice(first).rename_columns(names), numbers[first:]
 
 
-def _lines(text: str) -> io.StringIO:
-    return io.StringIO(text, newline="")
+def _sniff(lines: list[str]) -> str:
+    # Quoted cells and titles would only mislead the sniffer.
+    bare = (re.sub(r""""[^"]*"|["'\r\n]""", "", line) for line in lines)
+    sample = "\n".join(line for line in bare if any(mark in line for mark in SEPARATORS))
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(SEPARATORS)
+    try:
+        return sniffer.sniff(sample, SEPARATORS).delimiter
+    except csv.Error:
+        return ","

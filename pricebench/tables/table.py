@@ -20,6 +20,7 @@ from pricebench.tables import delimited, numbers
 
 MAX_CELLS = 200_000_000
 MAX_LISTED_COLUMNS = 30
+TOTALS = ("total", "totals", "total:", "grand total", "sum")
 
 
 class Labels(NamedTuple):
@@ -29,7 +30,8 @@ class Labels(NamedTuple):
 
 def label_key(label: str) -> str:
     """One spelling for `Cola` and `COLA`, and for the `7.0` that a spreadsheet makes of `7`."""
-    return re.sub(r"^(\d+)\.0$", r"\1", " ".join(label.casefold().split()))
+    words = unicodedata.normalize("NFKC", label).casefold().split()
+    return re.sub(r"^(\d+)\.0$", r"\1", " ".join(words))
 
 
 def shown(text: str) -> str:
@@ -96,13 +98,13 @@ class Table:
     def labels(self, name: str, allow_empty: bool = False) -> Labels:
         """A column as categories. Labels that differ only in case or spacing are one."""
         typed, codes = self._distinct(name)
-        if not pc.all(pc.utf8_is_digit(typed)).as_py():  # ids need no tidying, and can be many
+        if _are_plain(typed):  # ids need no tidying, and can be many
+            labels = Labels(typed.to_pylist(), codes.astype(np.int64))
+        else:
             tidied = [_tidy(label) for label in typed.to_pylist()]
             first: dict[str, tuple[int, str]] = {}
             merged = [first.setdefault(label_key(x), (len(first), x))[0] for x in tidied]
             labels = Labels([label for _, label in first.values()], np.array(merged, int)[codes])
-        else:
-            labels = Labels(typed.to_pylist(), codes.astype(np.int64))
         if not allow_empty and "" in labels.names:
             self.refuse(labels.codes == labels.names.index(""), name, "needs a value. Fill it in.")
         return labels
@@ -162,7 +164,9 @@ def parse_table(content: bytes, source: str) -> Table:
             is_empty &= np.asarray(pc.equal(pc.utf8_trim_whitespace(column), ""), bool)
     if is_empty.any():
         cells, rows = cells.filter(~is_empty), rows[~is_empty]
-    return Table(source, cells.rename_columns(names), rows, _decimal_mark(head))
+    table = Table(source, cells.rename_columns(names), rows, _decimal_mark(head))
+    _refuse_totals(table)
+    return table
 
 
 def _decimal_mark(head: delimited.Head) -> str | None:
@@ -184,6 +188,22 @@ def _read_parquet(content: bytes, source: str) -> pa.Table:
         return cells.rename_columns([_tidy(name) for name in cells.column_names])
     except (pa.ArrowException, OSError, UnicodeError):
         raise InputError(f"{source} is a damaged Parquet file. Export it again.") from None
+
+
+def _are_plain(labels: pa.Array) -> bool:
+    is_word = pc.match_substring_regex(labels, r"^\w[\w:/-]*$")
+    return pc.all(is_word).as_py() and len(pc.unique(pc.ascii_lower(labels))) == len(labels)
+
+
+def _refuse_totals(table: Table) -> None:
+    """A last row of sums would pass for one more period."""
+    for name, column in zip(table.names, table.cells.columns, strict=True):
+        last = column[-1] if len(column) > 1 else ""
+        if label_key(str(last)) in TOTALS and pc.index(column, last).as_py() == len(column) - 1:
+            raise InputError(
+                f"{table.source}, row {table.rows[-1]}: {shown(str(last))} under {shown(name)} "
+                "marks a row of totals. Remove it."
+            )
 
 
 def _tidy(label: str) -> str:
