@@ -1,5 +1,6 @@
 """Reads the log behind `warm_start:` as sales in an environment."""
 
+import logging
 import re
 from functools import lru_cache
 
@@ -21,8 +22,14 @@ def read_sales(section: WarmStart, products: tuple[str, ...], contexts: tuple[st
         log = read_log(parse_table(section.path.content, str(section.path.path)), section)
         share = stated_share(log, section)
         log = with_products(log, list(products))
-        return as_sales(log, named_contexts(log, list(contexts)), share)
+        sales = as_sales(log, named_contexts(log, list(contexts)), share)
     except InputError as error:
-        # The reader speaks of `fit`'s flags, which are keys here.
-        message = re.sub(r" --([a-z-]+)", lambda x: f" '{x[1].replace('-', '_')}'", str(error))
-        raise Problem(message, "warm_start") from None
+        raise Problem(_with_keys(str(error)), "warm_start") from None
+    for note in log.assumptions:
+        logging.getLogger(__name__).info("Warm start from %s: %s", log.source, _with_keys(note))
+    return sales
+
+
+def _with_keys(message: str) -> str:
+    """The reader speaks of `fit`'s flags, which are keys here."""
+    return re.sub(r" --([a-z-]+)", lambda flag: f" '{flag[1].replace('-', '_')}'", message)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import pyarrow as pa
+
 from pricebench.errors import InputError
 from pricebench.experiment.document import ENVIRONMENT_FORMAT
 from pricebench.experiment.market_options import with_options
@@ -13,6 +15,7 @@ from pricebench.fitting.demand import fit_demand
 from pricebench.fitting.environment import as_yaml, describe_rules, environment_tree
 from pricebench.fitting.levels import stated_share
 from pricebench.fitting.settings import FitSettings
+from pricebench.fitting.summary import summarise
 from pricebench.logs.reading import read_log
 from pricebench.tables.table import read_table
 
@@ -55,15 +58,12 @@ def fit_details(
         cost=settings.cost,
         cluster=settings.cluster,
     )
+    pa.default_memory_pool().release_unused()  # the file's text, before the arrays of the fit
     fitted = fit_demand(log, settings, stated_share(log, settings))
     derived = environment_tree(fitted)
     tree, environment = with_options(derived, price_range, overrides)
     notes = fitted.log.assumptions
-    notes += describe_rules(fitted.log, derived, tree)
-    if tree["price_range"] is derived["price_range"]:
-        notes.append("Prices may range over those seen, and no further: see --price-range.")
-    from pricebench.fitting.summary import summarise
-
+    notes += describe_rules(fitted.log, derived, tree, "within the range seen")
     details = summarise(fitted, environment)
     if out:
         remarks = [f"{SIGNATURE} to {Path(data).name}: {details['method']}.", *notes]

@@ -14,7 +14,7 @@ from pricebench.fitting.levels import stated_share
 from pricebench.located import Place
 from pricebench.logs.matching import with_products
 from pricebench.logs.reading import read_log
-from pricebench.recommending.audience import audience_of
+from pricebench.recommending.audience import audience_of, describe_log
 from pricebench.recommending.constraints import MARGIN, seller_tree
 from pricebench.recommending.offers import next_offers
 from pricebench.recommending.settings import RecommendSettings
@@ -69,12 +69,9 @@ def recommend_details(
     if "price_range" not in derived and not (price_range or overrides):
         raise InputError(f"{data} has no price for some product. Give a --price-range.")
     tree, rules = with_options(derived, price_range, overrides)
+    log.assumptions += describe_log(log, settings.max_move)
     if not given:
-        log.assumptions += describe_rules(log, derived, tree)
-        if tree["price_range"] is derived.get("price_range"):
-            log.assumptions.append(
-                f"Prices stay within {MARGIN:.0%} of those seen: see --price-range."
-            )
+        log.assumptions += describe_rules(log, derived, tree, f"within {MARGIN:.0%} of those seen")
     try:
         settings.algorithm.check(rules)
     except Problem as problem:

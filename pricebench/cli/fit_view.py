@@ -1,5 +1,6 @@
 """A fit, as the terminal shows it."""
 
+import textwrap
 from typing import Any
 
 from rich.table import Column, Table
@@ -22,15 +23,14 @@ def show_fit(details: dict[str, Any]) -> None:
     output.print(f"\nAt the prices seen, and the optimal offer{averaged}:")
     _show_products(details["products"])
     output.print(
-        f"\nProfit per customer: {details['observed_profit']:.5g} at the offers seen, "
-        f"{details['optimal_profit']:.5g} at the optimum."
+        f"\nIn this model, the offers seen earn {details['observed_profit']:.5g} per customer, and "
+        f"{details['outside_share']:.1%} buy nothing.\n"
+        f"The optimal offer earns {details['optimal_profit']:.5g}.\n\nAssumptions:"
     )
-    output.print(f"The model's no-purchase share at those seen: {details['outside_share']:.1%}")
-    output.print("\nAssumptions:")
-    notes = Table.grid(padding=(0, 1))
     for note in details["assumptions"]:
-        notes.add_row(" -", note)
-    output.print(notes)
+        output.print(
+            textwrap.fill(f"- {note}", output.width, subsequent_indent="  ", break_on_hyphens=False)
+        )
 
 
 def table(labels: list[str], figures: list[str]) -> Table:

@@ -1,5 +1,7 @@
 """The `pricebench` command: gathers the subcommands, and turns failures into exit codes."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import Annotated, NoReturn
@@ -47,6 +49,9 @@ for _name in COMMANDS:
 
 def main() -> None:
     outlive_closed_pipes()
+    # Searching imported modules for cycles, as they load and at exit, takes a tenth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="pricebench")
     except PricebenchError as error:

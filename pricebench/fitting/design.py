@@ -86,7 +86,8 @@ class Design:
         utilities = np.empty(self.log.prices.shape)
         for rows, features in self.chunks():
             utilities[:, rows] = self.utilities(values, features)
-        return np.where(self.log.on_sale, utilities, -np.inf)
+        utilities[~self.log.on_sale] = -np.inf
+        return utilities
 
     def sums(self, weighted: Floats) -> Floats:
         """Weighted features, (K, F, n), added up by parameter, (P, n)."""

@@ -57,8 +57,10 @@ def shop_rules(log: SalesLog) -> dict[str, Any]:
     return rules
 
 
-def describe_rules(log: SalesLog, derived: dict[str, Any], tree: dict[str, Any]) -> list[str]:
-    """Assumptions to state for those of `shop_rules` that are still in `tree` as `derived`."""
+def describe_rules(
+    log: SalesLog, derived: dict[str, Any], tree: dict[str, Any], reach: str
+) -> list[str]:
+    """Assumptions to state for the rules still in `tree` as `derived`; `reach` is the range's."""
     notes = []
     if log.costs is None and tree["cost"] is derived["cost"]:
         notes.append("Costs are zero, so profit is revenue: see --cost.")
@@ -67,6 +69,8 @@ def describe_rules(log: SalesLog, derived: dict[str, Any], tree: dict[str, Any])
             f"One product at a time is promoted, free of charge, at level "
             f"{derived['promotions']['budget']:g}: see --set promotions=box."
         )
+    if tree["price_range"] is derived.get("price_range"):
+        notes.append(f"Prices stay {reach}: see --price-range.")
     return notes
 
 

@@ -25,8 +25,7 @@ PRESUMED_PERIODS = 2  # the weight of that presumption
 
 def as_sales(log: SalesLog, contexts: Floats, share: float | None) -> Sales:
     """`contexts`, (D, N), are as the learner sees them; `share` is a stated no-purchase share."""
-    log = replace(log)
-    worth = 1.0
+    log, worth = replace(log), 1.0  # a copy, whose non-purchases are filled in
     if len(log) and log.is_aggregate:
         if not log.sold.any() and log.unsold is None:
             raise InputError(f"{log.source}: nothing sold, so the market needs a --market-size.")

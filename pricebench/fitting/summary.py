@@ -4,25 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from pricebench.arrays import Floats
-from pricebench.environments.demand import has_formula
 from pricebench.environments.market import Market, Scenario
 from pricebench.environments.settings.environment import Environment
 from pricebench.fitting.demand import FittedDemand
 from pricebench.fitting.estimate import Estimate, listed
 from pricebench.fitting.likelihood import logit_chances
-from pricebench.logit.optimum import best_logit_offer
-from pricebench.offers.shop import PRICE, PROMOTION, blank_offers
+from pricebench.offers.shop import PRICE, PROMOTION
 
 HORIZON = 20_000  # matters only to the sample of contexts and to any stock
-MAX_UNCOMPILED = 30_000  # coefficients that plain Python optimises before Numba would have loaded
 
 
 def summarise(fitted: FittedDemand, environment: Environment) -> dict[str, Any]:
     """With contexts, each product's figures are averages over customers."""
     log, design, weights = fitted.log, fitted.market.design, fitted.weights
     market = Market(Scenario(environment, HORIZON, seed=0), replication=0)
-    shares, (offers, margins) = market.typical[1], _best_offers(market)
+    demand, shares = market.typical
+    offers, _, margins = market.best_outcomes(demand)
     best, shop = offers[:, PRICE], market.shop
     is_at_bound = shares @ ((best <= shop.low) | (best >= shop.high)) > 0.5
 
@@ -62,18 +59,6 @@ def summarise(fitted: FittedDemand, environment: Environment) -> dict[str, Any]:
         "assumptions": log.assumptions,
         "warnings": warnings,
     }
-
-
-def _best_offers(market: Market) -> tuple[Floats, Floats]:
-    """Each typical context's best offer, (S, 3, K), and its margin, (S,)."""
-    demand, shop = market.typical[0], market.shop
-    if not has_formula(demand) or demand.parameters.size > MAX_UNCOMPILED:
-        offers, _, margins = market.best_outcomes(demand)
-        return offers, margins
-    offers = blank_offers(len(demand.weights), products=shop.cost.size)
-    cost = shop.cost + market.shadow_prices
-    pairs = zip(demand.parameters[:, 0], offers, strict=True)
-    return offers, np.array([best_logit_offer(x, shop, cost, 0.0, offer) for x, offer in pairs])
 
 
 def _estimates(estimate: Estimate) -> list[dict[str, Any]]:

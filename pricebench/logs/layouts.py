@@ -89,13 +89,13 @@ class Long:
             raise InputError(f"{table.source}: products times periods is above {MAX_CELLS:,}.")
         every = np.arange(len(table))
         self.cells = np.full((len(self.products), count), -1)
-        self.cells[labels.codes[::-1], occasions[::-1]] = every[::-1]
-        earlier = self.cells[labels.codes, occasions]
-        if (is_repeat := earlier != every).any():
-            row = is_repeat.argmax()
+        self.cells[labels.codes, occasions] = every
+        kept = self.cells[labels.codes, occasions]
+        if (is_lost := kept != every).any():
+            first, second = sorted(table.rows[[is_lost.argmax(), kept[is_lost.argmax()]]])
             raise InputError(
-                f"{table.source}, row {table.rows[row]}: repeats the product and period of row "
-                f"{table.rows[earlier[row]]}. {remedy}"
+                f"{table.source}, row {second}: repeats the product and period of row {first}. "
+                f"{remedy}"
             )
         self.firsts = self.cells.min(axis=0, where=self.cells >= 0, initial=len(table))
 

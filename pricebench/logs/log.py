@@ -80,6 +80,8 @@ def combine(columns: list[np.ndarray], length: int) -> Ints:
 
 def ranks(values: np.ndarray) -> Ints:
     """Each value's place among the distinct ones; several times faster than `np.unique` at it."""
+    if values.size and (values[1:] >= values[:-1]).all():
+        return np.append(0, np.cumsum(values[1:] != values[:-1]))
     ascending = np.sort(values)
     return np.searchsorted(ascending[1:][ascending[1:] != ascending[:-1]], values, side="right")
 

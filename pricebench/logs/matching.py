@@ -47,7 +47,24 @@ def named_contexts(log: SalesLog, labels: list[str]) -> Floats:
                 f"{log.source}: nothing in the log stands for the context '{label}'. List under "
                 "'context' a column of that name, or one that has it as a category."
             )
+    for feature in log.contexts:
+        _require_known_levels(log, feature, labels)
     return contexts
+
+
+def _require_known_levels(log: SalesLog, feature: Feature, labels: list[str]) -> None:
+    """Where labels name a column's categories, only the one behind `constant` may lack its own."""
+    keys = set(map(label_key, labels))
+    unknown = [
+        level
+        for level in feature.levels
+        if not keys & {label_key(level), label_key(f"{feature.column}={level}")}
+    ]
+    if ("constant" in keys) < len(unknown) < len(feature.levels):
+        raise InputError(
+            f"{log.source}: the environment has no context for '{unknown[-1]}' under "
+            f"'{feature.column}'. Remove its rows, or add it to the environment."
+        )
 
 
 def _by_name(feature: Feature) -> dict[str, Floats]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from pricebench.arrays import Floats
 from pricebench.errors import InputError, suggest
+from pricebench.fitting.estimate import listed
 from pricebench.logs.features import Contexts
 from pricebench.logs.log import Feature, SalesLog, combine
 from pricebench.tables.table import Table, label_key
@@ -67,6 +68,17 @@ def current_prices(log: SalesLog, audience: Audience) -> Floats:
             own = np.where(latest[wanted] < 0, places[-1], latest[wanted])
             current[:, product] = prices[order[own]]
     return current
+
+
+def describe_log(log: SalesLog, max_move: str | None) -> list[str]:
+    """What a recommendation takes for granted about the prices seen."""
+    notes = []
+    if max_move is not None and not log.is_dated:
+        notes.append("With no dates or numbers under --period, the last rows count as the latest.")
+    is_fixed = np.diff(log.price_ranges())[:, 0] == 0
+    if fixed := [product for product, is_it in zip(log.products, is_fixed, strict=True) if is_it]:
+        notes.append(f"The price of {listed(fixed)} never changed, so its effect is a prior guess.")
+    return notes
 
 
 def _read_like(feature: Feature, table: Table) -> Feature:

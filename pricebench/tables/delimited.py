@@ -2,13 +2,12 @@
 
 import csv
 import io
-import logging
+import json
 import re
 from itertools import islice
 from statistics import mode
 from typing import Any, NamedTuple
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -16,7 +15,6 @@ import pyarrow.csv
 from pricebench.arrays import Ints
 from pricebench.errors import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # those that spreadsheets write
 SEPARATORS = "\t;|,"  # the comma last, since it may be a decimal mark
 HEAD_ROWS = 100  # the header is among these
 MAX_ROW_BYTES = 2**21
@@ -38,12 +36,15 @@ class Head(NamedTuple):
 
 
 def read_head(content: bytes, source: str) -> Head:
-    match = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS).best()
-    if match is None:
-        raise InputError(f"{source} is not CSV text. Save it as 'CSV UTF-8' or as Parquet.")
-    if match.encoding == "cp1252":
-        logging.getLogger("pricebench").info("%s is not UTF-8: read as Windows-1252.", source)
-    lines = list(islice(io.StringIO(str(match)[:MAX_ROW_BYTES], newline=""), HEAD_ROWS))
+    encoding = json.detect_encoding(content)  # UTF-8 or UTF-16, by the first bytes
+    try:
+        text = content.decode(encoding)[:MAX_ROW_BYTES]
+    except UnicodeDecodeError as error:
+        row = content.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{source}, row {row}: not UTF-8 text. Save the file as 'CSV UTF-8' or Parquet."
+        ) from None
+    lines = list(islice(io.StringIO(text, newline=""), HEAD_ROWS))
     separator = _sniff(lines)
     try:
         rows = list(csv.reader(lines, delimiter=separator))
@@ -51,7 +52,7 @@ def read_head(content: bytes, source: str) -> Head:
         raise InputError(f"{source}: {error}. Look for a quote that is never closed.") from None
     if not any(cell.strip() for row in rows for cell in row):
         raise InputError(f"{source} is empty. It needs a header row that names its columns.")
-    return Head(match.encoding.replace("utf_8", "utf8"), separator, rows)
+    return Head(encoding, separator, rows)
 
 
 def split(content: bytes, head: Head, source: str) -> tuple[pa.Table, Ints]:
