@@ -32,9 +32,9 @@ def choice_log(count=600, seed=0, has_outside=True, stocked=1.0):
     prices[is_gone], utilities[is_gone] = np.nan, -np.inf
     utilities = np.column_stack([utilities, np.full(count, 0 if has_outside else -np.inf)])
     chosen = (utilities + rng.gumbel(size=utilities.shape)).argmax(axis=1)
-    frame = pd.DataFrame(prices, columns=[f"price.{x}" for x in PRODUCTS])
-    frame[[f"promotion.{x}" for x in PRODUCTS]] = promotions
-    return frame.assign(choice=np.array([*PRODUCTS, "none"])[chosen])
+    names = [f"{stem}.{product}" for stem in ("price", "promotion") for product in PRODUCTS]
+    columns = dict(zip(names, [*prices.T, *promotions.T], strict=True))
+    return pd.DataFrame(columns | {"choice": np.array([*PRODUCTS, "none"])[chosen]})
 
 
 def as_long(wide):

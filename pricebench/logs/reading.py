@@ -43,6 +43,8 @@ def read_log(
     prices = layout.numbers(columns.price, needed=sold > 0)
     on_sale = ~np.isnan(prices)
     refuse(layout, prices < 0, columns.price, "is a negative price. Correct it.")
+    is_tiny = (prices > 0) & (prices < 1 / MAX_MAGNITUDE)
+    refuse(layout, is_tiny, columns.price, "is too small to compute with. Use another unit, or 0.")
     if columns.quantity:
         refuse(layout, np.isnan(sold) & on_sale, columns.quantity, "is not a number. Fill it in.")
     elif not on_sale.any(axis=0).all():

@@ -43,9 +43,7 @@ def coverage(case, logs=LOGS):
 
 @pytest.mark.parametrize("case", CASES)
 def test_intervals_cover(case):
-    found = coverage(case)
-    print(case, found)
-    assert 0.92 <= found <= 0.98
+    assert 0.92 <= coverage(case) <= 0.98
 
 
 def test_forgetting_that_products_compete_is_caught(monkeypatch):
@@ -57,9 +55,7 @@ def test_forgetting_that_products_compete_is_caught(monkeypatch):
         return best._replace(information=best.information * (products == products[:, None]))
 
     monkeypatch.setattr(likelihood, "_maximise", without_cross_terms)
-    found = coverage("purchases only", 60)
-    print(found)
-    assert found < 0.92
+    assert coverage("purchases only", 60) < 0.92
 
 
 def test_clustering_by_brand_is_caught(monkeypatch):
@@ -69,6 +65,4 @@ def test_clustering_by_brand_is_caught(monkeypatch):
         return np.transpose(scores) @ scores
 
     monkeypatch.setattr(Design, "clustered_squares", by_brand)
-    found = coverage("period effects", 60)
-    print(found)
-    assert found < 0.92
+    assert coverage("period effects", 60) < 0.92

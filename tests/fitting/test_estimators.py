@@ -1,4 +1,4 @@
-"""The estimators, against statsmodels, the learners' likelihood, and changes that must not matter."""
+"""The estimators, against independent ones, and under changes that must not matter."""
 
 import numpy as np
 import pandas as pd

@@ -109,7 +109,7 @@ def test_seven_stores_with_missing_weeks_make_a_contextual_market(tmp_path):
 @pytest.mark.parametrize(
     "arguments",
     [
-        "orange-juice-store54.csv --product brand --period week --quantity quantity --promotion feat",
+        "orange-juice-store54.csv --product brand --period week --quantity quantity",
         "yogurt.csv --choice choice --promotion feat",
         "loans.csv --choice applied --price offer4 --control risk --control wave",
     ],

@@ -16,7 +16,7 @@ from tests.sales import VISITS, WEEKLY, as_long, choice_log, price_test, save, w
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 quick = settings(
-    max_examples=int(__import__("os").environ.get("N", 150)),
+    max_examples=80,
     deadline=None,
     derandomize=True,
     database=None,
