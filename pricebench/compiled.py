@@ -78,6 +78,19 @@ def specialise(function: Function, *arguments: object) -> Function:
     return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
 
 
+def once_typed(function: Function) -> Function:
+    """For an entry whose arguments always have the types of its first call: find them only once."""
+    machine_code: list[Function] = []
+
+    @wraps(function)
+    def call(*arguments: object) -> object:
+        if not machine_code:
+            machine_code.append(specialise(function, *arguments))
+        return machine_code[0](*arguments)
+
+    return cast(Function, call)
+
+
 def counters(**start: float) -> Any:
     """Named numbers that a NamedTuple can change in place. Ints stay ints."""
     layout = [(name, type(value)) for name, value in start.items()]

@@ -76,27 +76,39 @@ def raise_slopes(coefficients: Floats, floor: SlopeFloor) -> None:
         if coefficients[BETA, product] < floor.trigger[product]:
             rise = floor.value[product] - coefficients[BETA, product]
             coefficients[BETA, product] += rise
-            coefficients[ALPHA, product] += rise * floor.pivot[product]
+            coefficients[ALPHA, product] += rise * floor.pivot[product] - floor.drop
 
 
 def build_learner(section: settings.LearnerSettings, seller: Seller) -> Learner:
     model = section.model_for(seller.has_contexts)
     posterior, floor = _build_beliefs(section, model, seller)
-    is_m3p = isinstance(section, settings.M3pSettings)
+    sampler = _build_sampler(section, model, seller, posterior)
     dimension = 1 if model == "constant" else seller.dimension
+    round_length = dimension * len(seller.products) * isinstance(section, settings.M3pSettings)
+    return assemble_learner(seller, posterior, sampler, floor, section.random_offers, round_length)
+
+
+def assemble_learner(
+    seller: Seller,
+    posterior: Posterior,
+    sampler: Sampler,
+    floor: SlopeFloor,
+    random_offers: int = 0,
+    round_length: int = 0,
+) -> Learner:
     return Learner(
         seller.shop,
         build_pacer(seller),
         posterior,
-        _build_sampler(section, model, seller, posterior),
+        sampler,
         floor,
-        round_length=dimension * len(seller.products) if is_m3p else 0,
+        round_length,
         center=np.zeros_like(posterior.mode),
         shift=np.zeros_like(posterior.mode),
         inputs=np.zeros(posterior.likelihood.encoder.width()),
         state=counters(
-            explore_until=section.random_offers,
-            exploit_until=section.random_offers if is_m3p else BATCH_END,
+            explore_until=random_offers,
+            exploit_until=random_offers if round_length else BATCH_END,
             rounds=0,
             head_start=0,  # customers in a log that it learned from beforehand
             revise_at=BATCH_END,

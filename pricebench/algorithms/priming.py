@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from pricebench.algorithms.auto.explorer import Explorer
 from pricebench.algorithms.learner import Learner
 from pricebench.algorithms.protocol import Algorithm, Supervised
 from pricebench.arrays import Floats
 from pricebench.compiled import copy, entry
-from pricebench.inference.calls import append, refit
+from pricebench.inference.calls import append, fold
 from pricebench.inference.exact_langevin import ExactLangevin
 from pricebench.inference.posterior import HISTORY_ROWS
 from pricebench.offers.sales import Sales
@@ -30,7 +31,7 @@ def prime(algorithm: Algorithm, sales: Sales) -> Algorithm:
         append(posterior.likelihood, Sales(contexts, offers, counts, np.array([count])))
         state.head_start += int(np.ceil(counts.sum()))
         for _ in range(NETWORK_REFITS if posterior.likelihood.model.hidden else 1):
-            refit(posterior, int(state.head_start))
+            fold(posterior, int(state.head_start), True)
         done += count
     if done:
         state.explore_until = 0
@@ -55,8 +56,9 @@ def belief_draws(
 
 def _learner_of(algorithm: Algorithm) -> Learner:
     policy = algorithm.policy if isinstance(algorithm, Supervised) else algorithm
-    assert isinstance(policy, Learner)
-    return policy
+    learner = policy.learner if isinstance(policy, Explorer) else policy
+    assert isinstance(learner, Learner)
+    return learner
 
 
 @entry

@@ -3,7 +3,8 @@
 import numpy as np
 
 from pricebench.arrays import Floats
-from pricebench.compiled import entry
+from pricebench.compiled import entry, once_typed
+from pricebench.inference.inputs import Encoder
 from pricebench.inference.likelihood import Likelihood
 from pricebench.inference.posterior import Posterior
 from pricebench.offers.sales import Sales
@@ -14,17 +15,31 @@ def append(likelihood: Likelihood, sales: Sales) -> None:
     likelihood.append(sales)
 
 
+@once_typed
 @entry
-def refit(posterior: Posterior, customers: int) -> None:
-    """Fit all rows afresh, as is needed after the prior or the rows were changed."""
-    posterior.fold(customers, True)
+def fold(posterior: Posterior, customers: int, refit: bool) -> None:
+    """Make the mode and curvature exact. After the prior or the rows were changed, `refit`."""
+    posterior.fold(customers, refit)
 
 
-def derivatives(likelihood: Likelihood, theta: Floats, first: int) -> tuple[Floats, Floats]:
-    """The gradient, (P,), and information, (P, P), of the rows from `first` on."""
-    gradient, information = np.zeros(theta.size), np.zeros((theta.size, theta.size))
-    _add_derivatives(likelihood, theta, first, gradient, information)
-    return gradient, symmetric(information)
+def inputs_of(encoder: Encoder, contexts: Floats) -> Floats:
+    """The model's inputs, (N, I), for `contexts`, (N, D)."""
+    inputs = np.empty((len(contexts), encoder.width()))
+    _encode(encoder, np.array(contexts, float, order="C"), inputs)
+    return inputs
+
+
+def gradient_of(likelihood: Likelihood, theta: Floats, first: int = 0) -> Floats:
+    """That of the negative log-likelihood of the rows from `first` on, (P,)."""
+    gradient = np.zeros(theta.size)
+    _add_gradient(likelihood, theta, first, gradient)
+    return gradient
+
+
+def information_of(likelihood: Likelihood, theta: Floats) -> Floats:
+    information = np.zeros((theta.size, theta.size))
+    _add_information(likelihood, theta, information)
+    return symmetric(information)
 
 
 def symmetric(upper: Floats) -> Floats:
@@ -32,8 +47,18 @@ def symmetric(upper: Floats) -> Floats:
 
 
 @entry
-def _add_derivatives(
-    likelihood: Likelihood, theta: Floats, first: int, gradient: Floats, information: Floats
-) -> None:
+def _encode(encoder: Encoder, contexts: Floats, inputs: Floats) -> None:
+    for row in range(len(contexts)):
+        encoder.encode(contexts[row], inputs[row])
+
+
+@once_typed
+@entry
+def _add_gradient(likelihood: Likelihood, theta: Floats, first: int, gradient: Floats) -> None:
     likelihood.add_gradient(theta, first, gradient)
-    likelihood.add_information(theta, first, information)
+
+
+@once_typed
+@entry
+def _add_information(likelihood: Likelihood, theta: Floats, information: Floats) -> None:
+    likelihood.add_information(theta, 0, information)

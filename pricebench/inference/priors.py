@@ -1,6 +1,6 @@
 """Beliefs about a model's parameters before any sale."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,17 +11,25 @@ from pricebench.offers.shop import Shop
 
 RIDGE_SLOPE_FLOOR = 0.01
 
-# The relative prior. Slopes are in utility per top price, promotions in utility per top level.
-MEAN_SLOPE = 5.0
-MEAN_PROMOTION = 0.3
-SLOPE_FLOOR = 0.5
-# Standard deviations of four independent ways in which demand can differ from the mean (rows),
-# each common to all, or varying by product, by context, or by both (columns).
-SPREADS = np.array([
-    [1.5, 0.8, 0.5, 0.4],  # utility at every price
-    [1.0, 1.0, 0.7, 1.0],  # the slope, with utility at price 0 held
-    [2.0, 1.0, 0.5, 0.5],  # the slope, with utility at mid-range held
-    [0.3, 0.25, 0.1, 0.2],  # the promotion effect
+# The relative prior measures slopes in utility per mid-range margin, and promotion effects in
+# utility per top level. Were mid-range prices optimal, the slope would be 1 / (1 - purchase rate).
+TYPICAL_SLOPE = 1.9
+TYPICAL_LOG_ODDS = -1.0  # of any purchase, at mid-range
+TYPICAL_PROMOTION = 0.3
+SLOPE_FLOOR = 0.125  # of the typical slope
+# Standard deviations of four independent ways in which demand can differ from the typical: common
+# to all products, and each product's own. Slopes are shares of the typical slope.
+OVERALL = np.array([
+    [2.0, 0.7],  # utility at every price
+    [0.1, 0.2],  # the slope, with utility at price 0 held
+    [0.6, 0.2],  # the slope, with utility at mid-range held
+    [0.2, 0.2],  # the promotion effect
+])  # fmt: skip
+BY_CONTEXT = np.array([
+    [0.4, 0.4],
+    [0.15, 0.15],
+    [0.2, 0.2],
+    [0.1, 0.1],
 ])  # fmt: skip
 HIDDEN_SD = 2.0
 
@@ -37,6 +45,7 @@ class SlopeFloor(NamedTuple):
     trigger: Floats
     value: Floats
     pivot: Floats
+    drop: float = 0.0
 
 
 def ridge_prior(model: Model, precision: float) -> tuple[Normal, SlopeFloor]:
@@ -47,63 +56,55 @@ def ridge_prior(model: Model, precision: float) -> tuple[Normal, SlopeFloor]:
 
 
 def relative_prior(model: Model, shop: Shop, scale: float) -> tuple[Normal, SlopeFloor]:
-    """Each product sells about as often as not buying does, in all, at the middle of its range.
-
-    The first feature is the constant 1, and the others carry what varies by context.
-    """
-    features = model.features.shape[1]
-    mean = np.zeros((features, 3, shop.low.size))
-    mean[0] = typical_coefficients(shop)
-    common, by_context = coefficient_covariances(shop, SPREADS * scale)
-    hidden = hidden_parameters(model)
-    size = mean.size + hidden
-    precision = np.eye(size) / (HIDDEN_SD * scale) ** 2
-    for feature in range(features):
-        block = slice(feature * len(common), (feature + 1) * len(common))
-        precision[block, block] = np.linalg.inv(by_context if feature else common)
-    return Normal(np.append(mean, np.zeros(hidden)), precision), relative_floor(shop)
-
-
-def price_units(shop: Shop) -> Floats:
-    """Each product's top price, (K,); a free product borrows the dearest one's."""
-    return np.where(shop.high > 0, shop.high, shop.high.max())
-
-
-def promotion_unit(shop: Shop) -> float:
-    return float(shop.promotions.levels.max(initial=0)) or 1.0
-
-
-def typical_coefficients(shop: Shop) -> Floats:
-    """The prior's mean, (3, K)."""
-    coefficients = np.empty((3, shop.low.size))
-    coefficients[BETA] = MEAN_SLOPE / price_units(shop)
-    coefficients[ALPHA] = (
-        coefficients[BETA] * (shop.low + shop.high) / 2 - np.log(shop.low.size) - 0.5
+    """The model's first feature is the constant 1; the others carry what varies by context."""
+    typical = Typical(shop, TYPICAL_SLOPE)
+    overall, by_context = (
+        np.linalg.inv(typical.covariance((scale * spreads) ** 2))
+        for spreads in (OVERALL, BY_CONTEXT)
     )
-    coefficients[GAMMA] = MEAN_PROMOTION / promotion_unit(shop)
-    return coefficients
+    blocks: list[Any] = [overall] + [by_context] * (model.features.shape[1] - 1)
+    blocks.append(np.eye(hidden_parameters(model)) / (HIDDEN_SD * scale) ** 2)
+    return typical.normal(blocks), typical.floor()
 
 
-def directions(shop: Shop) -> Floats:
-    """How one unit of each row of SPREADS moves each product's coefficients, (4, 3, K)."""
-    moves = np.zeros((4, 3, shop.low.size))
-    moves[0, ALPHA] = 1
-    moves[1:3, BETA] = 1 / price_units(shop)
-    moves[2, ALPHA] = moves[2, BETA] * (shop.low + shop.high) / 2
-    moves[3, GAMMA] = 1 / promotion_unit(shop)
-    return moves
+class Typical:
+    """Demand as a seller's price ranges suggest it, and the ways in which it may differ."""
 
+    def __init__(self, shop: Shop, slope: float) -> None:
+        # A free product borrows the dearest one's scale.
+        top = np.where(shop.high > 0, shop.high, shop.high.max())
+        self.middle = (shop.low + shop.high) / 2
+        self.slopes = slope / np.maximum(
+            self.middle - shop.cost, np.maximum(shop.high - self.middle, top / 20)
+        )
+        self.promotion = 1 / (shop.promotions.levels.max(initial=0) or 1)
+        # How one unit of each way to differ moves each coefficient, (4, 3K).
+        moves = np.zeros((4, 3, top.size))
+        moves[0, ALPHA] = 1
+        moves[1:3, BETA] = self.slopes
+        moves[2, ALPHA] = self.slopes * self.middle
+        moves[3, GAMMA] = self.promotion
+        self.moves = moves.reshape(4, -1)
+        self.same_product = np.tile(np.eye(top.size), (3, 3))
 
-def coefficient_covariances(shop: Shop, spreads: Floats) -> Floats:
-    """The covariances, (2, 3K, 3K), of the first feature's weights and of each other's."""
-    products = shop.low.size
-    moves = directions(shop).reshape(4, -1)
-    same_product = np.tile(np.eye(products), (3, 3))
-    variances = (spreads**2).reshape(4, 2, 2)
-    shared, own = np.einsum("wcs,wi,wj->scij", variances, moves, moves)
-    return shared + own * same_product
+    def covariance(self, variances: Floats) -> Floats:
+        """That of one feature's weights, (3K, 3K), for variances shaped as OVERALL is."""
+        common, own = ((self.moves.T * column) @ self.moves for column in variances.T)
+        return common + own * self.same_product
 
+    def normal(self, precisions: list[Floats]) -> Normal:
+        """The prior with these blocks on its diagonal, and its mean on the first feature."""
+        ends = np.cumsum([len(block) for block in precisions])
+        mean, precision = np.zeros(ends[-1]), np.zeros((ends[-1], ends[-1]))
+        for block, end in zip(precisions, ends, strict=True):
+            precision[end - len(block) : end, end - len(block) : end] = block
+        coefficients = mean[: ends[0]].reshape(3, -1)
+        coefficients[ALPHA] = (
+            self.slopes * self.middle + TYPICAL_LOG_ODDS - np.log(self.middle.size)
+        )
+        coefficients[BETA] = self.slopes
+        coefficients[GAMMA] = TYPICAL_PROMOTION * self.promotion
+        return Normal(mean, precision)
 
-def relative_floor(shop: Shop) -> SlopeFloor:
-    slope = SLOPE_FLOOR / price_units(shop)
-    return SlopeFloor(slope, slope, (shop.low + shop.high) / 2)
+    def floor(self) -> SlopeFloor:
+        return SlopeFloor(SLOPE_FLOOR * self.slopes, SLOPE_FLOOR * self.slopes, self.middle)

@@ -11,6 +11,7 @@ from pricebench.algorithms.settings.bandits import (
 )
 from pricebench.algorithms.settings.fpm import FpmSettings
 from pricebench.algorithms.settings.learners import (
+    AutoSettings,
     GreedySettings,
     LangevinSettings,
     LaplaceSettings,
@@ -26,7 +27,8 @@ from pricebench.algorithms.settings.rules import (
 from pricebench.settings import by_type
 
 AnyAlgorithm = (
-    OracleSettings
+    AutoSettings
+    | OracleSettings
     | FixedSettings
     | RandomSettings
     | CommitSettings

@@ -14,14 +14,41 @@ if TYPE_CHECKING:
     from pricebench.algorithms.protocol import Algorithm, Seller
 
 
-class LearnerSettings(ModelSettings, AlgorithmSettings):
-    """What the model-based algorithms share."""
+class ModelBasedSettings(AlgorithmSettings):
+    """An algorithm that can begin from a sales log."""
+
+    warm_start: WarmStart | None = Field(
+        None, description="A sales log to begin from, in place of any random first offers."
+    )
+
+    def check(self, environment: Environment) -> None:
+        if self.warm_start:
+            self.warm_start.match(environment)
+
+    def taught(self, algorithm: "Algorithm") -> "Algorithm":
+        return self.warm_start.teach(algorithm) if self.warm_start else algorithm
+
+
+class AutoSettings(ModelBasedSettings):
+    """Explores where it pays, with nothing to tune. Start here."""
+
+    type: Literal["auto"]
+
+    def check(self, environment: Environment) -> None:
+        ModelSettings().check_size(environment)
+        super().check(environment)
+
+    def build(self, seller: "Seller") -> "Algorithm":
+        from pricebench.algorithms.auto.supervisor import build_auto
+
+        return self.taught(build_auto(seller))
+
+
+class LearnerSettings(ModelSettings, ModelBasedSettings):
+    """What the first paper's algorithms share."""
 
     prior: Prior = Field(RelativePrior(type="relative"), description="Beliefs before any sale.")
     random_offers: Whole = Field(10, description="Customers who first get a random offer.")
-    warm_start: WarmStart | None = Field(
-        None, description="A sales log to begin from, in place of the random offers."
-    )
 
     @property
     def knows_demand(self) -> bool:
@@ -31,15 +58,15 @@ class LearnerSettings(ModelSettings, AlgorithmSettings):
         self.check_size(environment)
         if self.warm_start and self.knows_demand:
             raise Problem("a known model has nothing to learn. Remove this key.", "warm_start")
-        if self.warm_start:
-            self.warm_start.match(environment)
+        super().check(environment)
 
     def build(self, seller: "Seller") -> "Algorithm":
         from pricebench.algorithms.learner import build_learner
         from pricebench.algorithms.oracle import build_oracle
 
-        algorithm = build_oracle(seller) if self.knows_demand else build_learner(self, seller)
-        return self.warm_start.teach(algorithm) if self.warm_start else algorithm
+        if self.knows_demand:
+            return build_oracle(seller)
+        return self.taught(build_learner(self, seller))
 
 
 class GreedySettings(LearnerSettings):
