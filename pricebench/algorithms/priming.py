@@ -1,12 +1,15 @@
 """Teaches a model-based algorithm sales that it did not make, and asks what it then believes."""
 
+from collections.abc import Iterator
+
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from pricebench.algorithms.auto.explorer import Explorer
 from pricebench.algorithms.learner import Learner
 from pricebench.algorithms.protocol import Algorithm, Supervised
 from pricebench.arrays import Floats
-from pricebench.compiled import copy, entry
+from pricebench.compiled import entry, specialise
 from pricebench.inference.calls import append, fold
 from pricebench.inference.exact_langevin import ExactLangevin
 from pricebench.inference.posterior import HISTORY_ROWS
@@ -44,14 +47,21 @@ def prime(algorithm: Algorithm, sales: Sales) -> Algorithm:
 
 
 def belief_draws(
-    algorithm: Algorithm, context: Floats, count: int, rng: np.random.Generator
-) -> Floats:
-    """Logit coefficients, (count, 3, K), from the normal approximation of the posterior."""
+    algorithm: Algorithm, contexts: Floats, count: int, rng: np.random.Generator
+) -> Iterator[Floats]:
+    """For each of `contexts`, (S, D), logit coefficients, (3, K, count), drawn from the posterior.
+
+    They are from its normal approximation, and the same parameter vectors serve every context.
+    """
     learner = _learner_of(algorithm)
-    noise = rng.standard_normal((count, learner.center.size))
-    draws = np.empty((count, 3, learner.shop.cost.size))
-    _fill_draws(learner, np.array(context, float), noise, draws)
-    return draws
+    posterior, products = learner.posterior, learner.shop.cost.size
+    noise = rng.standard_normal((posterior.mode.size, count))
+    shifts = solve_triangular(posterior.factor, noise, check_finite=False)
+    slopes = np.empty((3, products, posterior.mode.size))
+    linearise = specialise(_linearise, learner, contexts[0], slopes)
+    for context in contexts:
+        linearise(learner, context, slopes)
+        yield posterior.likelihood.model.coefficients[..., None] + np.tensordot(slopes, shifts, 1)
 
 
 def _learner_of(algorithm: Algorithm) -> Learner:
@@ -62,10 +72,15 @@ def _learner_of(algorithm: Algorithm) -> Learner:
 
 
 @entry
-def _fill_draws(learner: Learner, context: Floats, noise: Floats, draws: Floats) -> None:
-    posterior, likelihood = learner.posterior, learner.posterior.likelihood
-    likelihood.encoder.encode(context, learner.inputs)
-    for index in range(len(noise)):
-        likelihood.algebra.colour(posterior.factor, noise[index])
-        likelihood.model.evaluate_near(posterior.mode, noise[index], learner.inputs)
-        copy(likelihood.model.coefficients, draws[index])
+def _linearise(learner: Learner, context: Floats, slopes: Floats) -> None:
+    """Evaluate the model at the mode, and fill `slopes`, (3, K, P), with its derivatives."""
+    model, mode = learner.posterior.likelihood.model, learner.posterior.mode
+    learner.posterior.likelihood.encoder.encode(context, learner.inputs)
+    model.evaluate(mode, learner.inputs)
+    slopes[:] = 0.0
+    for head in range(3):
+        model.loadings[:] = 0.0
+        model.loadings[head] = 1.0
+        model.differentiate(mode, learner.inputs)
+        for product in range(slopes.shape[1]):
+            model.add_derivative(product, 1.0, slopes[head, product])

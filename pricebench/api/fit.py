@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from pricebench.errors import InputError
 from pricebench.experiment.document import ENVIRONMENT_FORMAT
@@ -59,7 +60,8 @@ def fit_details(
         cluster=settings.cluster,
     )
     pa.default_memory_pool().release_unused()  # the file's text, before the arrays of the fit
-    fitted = fit_demand(log, settings, stated_share(log, settings))
+    with threadpool_limits(1):  # threads only spin on matrices this small
+        fitted = fit_demand(log, settings, stated_share(log, settings))
     derived = environment_tree(fitted)
     tree, environment = with_options(derived, price_range, overrides)
     notes = fitted.log.assumptions

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from threadpoolctl import threadpool_limits
+
 from pricebench.errors import InputError
 from pricebench.experiment.market_options import with_options
 from pricebench.experiment.plan import load_plan
@@ -76,7 +78,8 @@ def recommend_details(
         settings.algorithm.check(rules)
     except Problem as problem:
         raise InputError(f"--algorithm: {problem}") from None
-    offers = next_offers(log, share, rules, audience, settings)
+    with threadpool_limits(1):
+        offers = next_offers(log, share, rules, audience, settings)
     details = {"algorithm": settings.algorithm.label, "products": log.products}
     return (
         details

@@ -73,6 +73,8 @@ def combine(columns: list[np.ndarray], length: int) -> Ints:
     """Codes, (N,), from 0, that number the distinct combinations of values in ascending order."""
     codes = np.zeros(length, np.int64)
     for column in columns:
+        if codes.max(initial=0) == length - 1:
+            break  # all differ already
         own = ranks(column)
         codes = ranks(codes * (own.max() + 1) + own) if codes.any() else own
     return codes

@@ -1,7 +1,5 @@
 """The rules that a recommendation obeys."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -52,14 +50,3 @@ def windows(shop: Shop, products: list[str], current: Floats, max_move: str | No
             f"{current[context, product]:g}. Raise --max-move, or widen the price range."
         )
     return np.stack([low, high], axis=1)
-
-
-@contextmanager
-def narrowed(shop: Shop, window: Floats) -> Iterator[None]:
-    """Confine offers to `window`, (2, K). The prior has been set, from the whole range."""
-    whole = np.array([shop.low, shop.high])
-    shop.low[:], shop.high[:] = window
-    try:
-        yield
-    finally:
-        shop.low[:], shop.high[:] = whole

@@ -5,22 +5,23 @@ from typing import Any
 import numpy as np
 
 from pricebench.algorithms.priming import belief_draws, prime
-from pricebench.algorithms.protocol import Algorithm, Supervised, build_seller
+from pricebench.algorithms.protocol import Policy, Supervised, build_seller
 from pricebench.arrays import Floats
+from pricebench.compiled import entry, specialise
 from pricebench.environments.market import Market, Scenario
 from pricebench.environments.settings.environment import Environment
 from pricebench.fitting.evidence import as_sales
 from pricebench.fitting.likelihood import logit_chances
 from pricebench.logs.log import SalesLog
+from pricebench.offers.sales import Sales
 from pricebench.offers.shop import PRICE, PROMOTION, Shop, blank_offers
 from pricebench.recommending.audience import Audience, current_prices, encode
-from pricebench.recommending.constraints import narrowed, windows
-from pricebench.recommending.proposal import propose
-from pricebench.recommending.settings import RecommendSettings
+from pricebench.recommending.constraints import windows
+from pricebench.recommending.settings import MAX_BATCH, RecommendSettings
 from pricebench.streams import Purpose
 
-DRAWS = 4000
-BATCH_SIZE = 100  # the learner is asked once, so this only sizes its buffers
+DRAWS = 2000
+BATCH_SIZE = 100  # unless the log has periods to tell it
 
 
 def next_offers(
@@ -30,44 +31,60 @@ def next_offers(
     audience: Audience,
     settings: RecommendSettings,
 ) -> list[dict[str, Any]]:
-    """One offer for each of the audience's contexts, all from one draw of the beliefs."""
+    """One offer for each of the audience's contexts, all from one state of the beliefs."""
     # The log's length picks the random stream: a call repeats, and a longer log explores afresh.
     market = Market(Scenario(environment, settings.horizon, settings.seed), replication=len(log))
-    seller, shop = build_seller(market, BATCH_SIZE, knows_demand=False), market.shop
-    current = current_prices(log, audience)
+    shop, current = market.shop, current_prices(log, audience)
     limits = windows(shop, log.products, current, settings.max_move)
     sales = as_sales(log, encode(log.contexts, len(log)).values, share)
+    batch_size = settings.batch_size or _usual_batch(log, sales)
+    seller = build_seller(market, batch_size, knows_demand=False)
     algorithm = prime(settings.algorithm.build(seller), sales)
-    rng, described = market.stream(Purpose.CHOICES), []
-    for label, context, window, before in zip(*audience, limits, current, strict=True):
-        offer = blank_offers(products=len(log.products))
-        while True:
-            policy = algorithm.policy if isinstance(algorithm, Supervised) else algorithm
-            with narrowed(shop, window):
-                if propose(policy, context, offer) > 0:
-                    break
-            assert isinstance(algorithm, Supervised)
-            algorithm = Supervised(algorithm.revise(0), algorithm.revise)
-        described.append(
-            {
-                "context": label,
-                "prices": offer[PRICE].tolist(),
-                "promotion": offer[PROMOTION].tolist(),
-                "current_prices": [None if np.isnan(x) else x for x in before.tolist()],
-                **_forecast(algorithm, context, offer, shop, rng),
-            }
+
+    policy = algorithm.policy if isinstance(algorithm, Supervised) else algorithm
+    offers = blank_offers(len(audience.labels), products=len(log.products))
+    propose = specialise(_propose, policy, audience.contexts[0], offers[0])
+    for context, window, offer in zip(audience.contexts, limits, offers, strict=True):
+        # The prior has been set from the whole range, so this confines only the offer.
+        shop.low[:], shop.high[:] = window
+        propose(policy, context, offer)
+    beliefs = belief_draws(algorithm, audience.contexts, DRAWS, market.stream(Purpose.CHOICES))
+    return [
+        {
+            "context": label,
+            "prices": offer[PRICE].tolist(),
+            "promotion": offer[PROMOTION].tolist(),
+            "current_prices": [None if np.isnan(x) else x for x in before.tolist()],
+            **_forecast(draws, offer, shop),
+        }
+        for label, offer, before, draws in zip(
+            audience.labels, offers, current, beliefs, strict=True
         )
-    return described
+    ]
 
 
-def _forecast(
-    algorithm: Algorithm, context: Floats, offer: Floats, shop: Shop, rng: np.random.Generator
-) -> dict[str, Any]:
+def _usual_batch(log: SalesLog, sales: Sales) -> int:
+    """What a period of aggregate sales is worth in customers."""
+    if not (log.is_aggregate and len(log)):
+        return BATCH_SIZE
+    return int(np.clip(sales.counts.sum() / len(np.unique(log.periods)), 1, MAX_BATCH))
+
+
+@entry
+def _propose(policy: Policy, context: Floats, offer: Floats) -> None:
+    """As for the first customer of a batch."""
+    policy.propose(0, context, offer)
+
+
+def _forecast(draws: Floats, offer: Floats, shop: Shop) -> dict[str, Any]:
     """Each product's share and the expected profit per customer, with its 95% interval."""
-    alpha, beta, gamma = belief_draws(algorithm, context, DRAWS, rng).transpose(1, 0, 2)
-    utilities = alpha - beta * offer[PRICE] + gamma * offer[PROMOTION]
-    chances, _ = logit_chances(utilities.T, has_outside=True)
-    profits = (offer[PRICE] - shop.cost) @ chances - shop.lifetime_value
-    low, high = np.quantile(profits, [0.025, 0.975])
-    shares = chances.mean(axis=1).tolist()
-    return {"shares": shares, "profit": profits.mean(), "profit_low": low, "profit_high": high}
+    alpha, beta, gamma = draws
+    utilities = alpha - beta * offer[PRICE, :, None] + gamma * offer[PROMOTION, :, None]
+    chances, _ = logit_chances(utilities, has_outside=True)
+    profits = np.sort((offer[PRICE] - shop.cost) @ chances - shop.lifetime_value)
+    return {
+        "shares": chances.mean(axis=1).tolist(),
+        "profit": profits.mean(),
+        "profit_low": profits[DRAWS // 40],
+        "profit_high": profits[-DRAWS // 40 - 1],
+    }

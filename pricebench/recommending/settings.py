@@ -5,12 +5,14 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from pricebench.algorithms.settings import AnyAlgorithm
+from pricebench.algorithms.settings.learners import ModelBasedSettings
 from pricebench.experiment.description import MAX_HORIZON
 from pricebench.located import as_number
 from pricebench.logs.settings import LogSettings, NumberOrColumn
 from pricebench.settings import MAX_MAGNITUDE, Count, Problem, Whole
 
-DEFAULT_ALGORITHM = "ts-laplace"
+DEFAULT_ALGORITHM = "auto"
+MAX_BATCH = 1_000_000
 
 
 class RecommendSettings(LogSettings):
@@ -20,14 +22,21 @@ class RecommendSettings(LogSettings):
     cost: NumberOrColumn | None = None
     max_move: NumberOrColumn | None = None
     horizon: Annotated[Count, Field(le=MAX_HORIZON)] = 100_000
+    batch_size: Annotated[Count, Field(le=MAX_BATCH)] | None = None
     seed: Whole = 0
 
     @field_validator("algorithm")
     @classmethod
     def _check_algorithm(cls, section: AnyAlgorithm) -> AnyAlgorithm:
         # M3P counts rounds, which a log does not record.
-        if not hasattr(section, "warm_start") or section.knows_demand or section.type == "m3p":
-            raise Problem(f"cannot carry on from a log. Use {DEFAULT_ALGORITHM} or greedy.")
+        if (
+            not isinstance(section, ModelBasedSettings)
+            or section.knows_demand
+            or section.type == "m3p"
+        ):
+            raise Problem(
+                "cannot carry on from a log. Use auto, ts-laplace, ts-langevin or greedy."
+            )
         return section
 
     @field_validator("max_move")

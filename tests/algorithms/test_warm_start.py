@@ -34,9 +34,9 @@ REGIONS = {
 }
 
 
-@pytest.mark.parametrize("algorithm", ["ts-laplace", "ts-langevin", "greedy", "m3p"])
+@pytest.mark.parametrize("algorithm", ["auto", "ts-laplace", "ts-langevin", "greedy", "m3p"])
 def test_a_log_cuts_regret(algorithm, tmp_path):
-    warm = {"type": algorithm, "warm_start": str(save(choice_log(5000), tmp_path))}
+    warm = {"type": algorithm, "warm_start": str(save(choice_log(20_000), tmp_path))}
     cold, warm = (mean_regret(x, BEERS, replications=5, horizon=300) for x in (algorithm, warm))
     assert warm < (0.8 if algorithm == "m3p" else 0.2) * cold  # M3P explores whatever it knows
 

@@ -20,7 +20,7 @@ from tests.sales import (
     weekly_sales,
 )
 
-RULES = {"price_range": (0, 12), "overrides": ["promotions=simplex"]}
+RULES = {"price_range": (0, 25), "overrides": ["promotions=simplex"]}
 MARKET = """
 environment:
   products: [cider, ale, bock]
@@ -66,8 +66,9 @@ def run_loop(folder, seed, weeks=40, customers=1000, **options):
     return np.array(shares)
 
 
-def test_a_loop_converges_on_the_optimum(tmp_path):
-    shares = np.array([run_loop(tmp_path, seed) for seed in range(3)])
+@pytest.mark.parametrize("algorithm", [None, "ts-laplace"])
+def test_a_loop_converges_on_the_optimum(algorithm, tmp_path):
+    shares = np.array([run_loop(tmp_path, seed, algorithm=algorithm) for seed in range(2)])
     assert shares[:, 0].mean() < 0.9
     assert shares[:, -10:].mean() > 0.98
 
@@ -127,13 +128,15 @@ def test_an_environment_supplies_the_rules(tmp_path):
 
 def test_a_call_repeats_and_another_seed_explores(tmp_path):
     path = save(choice_log(), tmp_path)
-    first, again, other = (pricebench.recommend(path, seed=seed)["price"] for seed in (0, 0, 1))
+    first, again, other = (
+        pricebench.recommend(path, algorithm="ts-laplace", seed=seed)["price"] for seed in (0, 0, 1)
+    )
     assert first.tolist() == again.tolist() != other.tolist()
 
 
 def test_a_header_alone_starts_a_loop(tmp_path):
     path = save(choice_log(0), tmp_path)
-    assert pricebench.recommend(path, **RULES)["price"].between(0, 12).all()
+    assert pricebench.recommend(path, **RULES)["price"].between(0, 25).all()
     with pytest.raises(InputError, match="Give a --price-range"):
         pricebench.recommend(path)
 

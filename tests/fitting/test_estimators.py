@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 import pricebench
+from pricebench.logit.choice import fill_utilities, surprise
 from tests.sales import (
     PRODUCTS,
     VISITS,
@@ -66,6 +67,16 @@ def test_unequal_choice_sets_agree_with_brute_force(tmp_path):
     assert fit.attrs["log_likelihood"] == pytest.approx(-best.fun)
     shuffled = as_long(wide).sample(frac=1, random_state=0)
     assert_same_fit(pricebench.fit(save(shuffled, tmp_path), **VISITS), fit)
+
+
+def test_the_learners_see_the_same_likelihood(tmp_path):
+    wide = choice_log(200, stocked=0.8)
+    fit, utilities, total = pricebench.fit(save(wide, tmp_path)), np.zeros(3), 0
+    for *cells, choice in wide.itertuples(index=False):
+        offer = np.nan_to_num([cells[:3], cells[3:], np.isfinite(cells[:3])])
+        fill_utilities(fit["estimate"].to_numpy().reshape(3, 3), offer, utilities)
+        total -= surprise(utilities, 1.0 * np.isin([*PRODUCTS, "none"], choice), np.zeros(4))[0]
+    assert fit.attrs["log_likelihood"] == pytest.approx(total)
 
 
 @pytest.mark.parametrize("unit", [1e-4, 1e6])

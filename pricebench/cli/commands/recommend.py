@@ -45,10 +45,13 @@ def command(
         Path | None, log.column("The contexts to price; those of the log by default.", "FILE")
     ] = None,
     algorithm: Annotated[
-        str | None, log.column("A model-based algorithm, as in an experiment.", "YAML")
+        str | None, log.column("As in an experiment; auto by default.", "YAML")
     ] = None,
     horizon: Annotated[int, log.column("The customers still to come.", "N")] = 100_000,
-    seed: Annotated[int, log.column("With the log's length, decides the draw.", "N")] = 0,
+    batch_size: Annotated[
+        int | None, log.column("The customers who get this offer; 100, or a period's.", "N")
+    ] = None,
+    seed: Annotated[int, log.column("With the log's length, decides any draw.", "N")] = 0,
     text_format: Annotated[
         Format, typer.Option("--format", help="How to print it.")
     ] = Format.TABLE,
@@ -77,6 +80,7 @@ def command(
         customers=customers,
         algorithm=algorithm,
         horizon=horizon,
+        batch_size=batch_size,
         seed=seed,
     )
     if text_format is Format.JSON:
