@@ -47,7 +47,7 @@ def best_profit():
     return max((prices * chances(prices, own)).sum(axis=1).max() for own in np.eye(3))
 
 
-def run_loop(folder, seed, weeks=40, customers=1000, **options):
+def run_loop(folder, seed=0, weeks=40, customers=1000, **options):
     """Each week's share of the best profit."""
     rng, shares = np.random.default_rng(seed), []
     rows = ["period,product,price,promotion,quantity", *(f"0,{x},9,0,0" for x in PRODUCTS)]
@@ -66,17 +66,16 @@ def run_loop(folder, seed, weeks=40, customers=1000, **options):
     return np.array(shares)
 
 
-@pytest.mark.parametrize("algorithm", [None, "ts-laplace"])
-def test_a_loop_converges_on_the_optimum(algorithm, tmp_path):
-    shares = np.array([run_loop(tmp_path, seed, algorithm=algorithm) for seed in range(2)])
-    assert shares[:, 0].mean() < 0.9
-    assert shares[:, -10:].mean() > 0.98
+def test_a_loop_converges_on_the_optimum(tmp_path):
+    shares = run_loop(tmp_path)
+    assert shares[0] < 0.9
+    assert shares[-10:].mean() > 0.99
 
 
 def test_the_interval_covers_the_true_profit(tmp_path):
     hits = []
     for seed in range(100):
-        offer = pricebench.recommend(save(choice_log(seed=seed), tmp_path), seed=seed)
+        offer = pricebench.recommend(save(choice_log(3000, seed), tmp_path), seed=seed)
         hits.append(offer["profit_low"][0] < profit(offer) < offer["profit_high"][0])
     assert np.mean(hits) >= 0.88  # three standard errors below 95%
 
@@ -85,7 +84,7 @@ def test_the_interval_covers_the_true_profit(tmp_path):
     ("log", "options"),
     [
         (choice_log(20_000), {}),
-        (choice_log(20_000, has_outside=False), {"outside_share": 0.43}),
+        (choice_log(20_000).query("choice != 'none'"), {"outside_share": 0.43}),
         (weekly_sales(400), WEEKLY | {"market_size": 100_000}),
     ],
     ids=["choices", "purchases only", "weekly"],
