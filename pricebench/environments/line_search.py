@@ -102,7 +102,7 @@ def _bound(demand: "Demand", price: float) -> float:
     for row in demand.line:
         margin = row[WEIGHT] * (price - row[BREAK_EVEN])
         most = max(margin * row[TRIED], margin * row[REACHED])
-        total += min(most, most * (1 - SLACK))
+        total += most - SLACK * abs(most)
     return total
 
 
