@@ -1,4 +1,4 @@
-"""Plain NumPy versions of demand and of the promotion sets, which share no code with the kernels."""
+"""Plain NumPy demand and promotion sets, which share no code with the kernels."""
 
 import itertools
 

@@ -21,6 +21,7 @@ LINE_COLUMNS = 7
 MAX_TRIED_RUNGS = 200
 SLACK = 0.03  # a scan skips an interval that could gain only this share; refining recovers it
 PRECISION = 1e-9  # of the price
+MAX_SECTIONS = 100  # a peak at zero has no relative precision
 SECTION = (3 - math.sqrt(5)) / 2
 
 Best = tuple[float, float]  # a gain and its price
@@ -109,8 +110,10 @@ def _bound(demand: "Demand", price: float) -> float:
 @kernel
 def _refine(demand: "Demand", low: float, peak: float, high: float) -> float:
     """Golden-section search around `peak`, which gains at least as much as either end."""
-    gain, precision = _gain(demand, peak), PRECISION * max(peak, PRECISION * high)
-    while high - low > precision:
+    gain = _gain(demand, peak)
+    for _ in range(MAX_SECTIONS):
+        if high - low <= PRECISION * high:
+            break
         farther = high if high - peak > peak - low else low
         price = peak + SECTION * (farther - peak)
         other = _gain(demand, price)

@@ -38,7 +38,7 @@ def describe_optimum(market: Market) -> dict[str, Any]:
 
     if not environment.contexts and not environment.changes:
         return described | offer(0)
-    are_examples = len(weights) > MAX_LISTED_STATES or not typical.is_exact
+    are_examples = len(weights) > MAX_LISTED_STATES
     listed = np.linspace(0, len(weights) - 1, EXAMPLES if are_examples else len(weights))
     described |= {"is_estimate": not typical.is_exact, "are_examples": are_examples}
     if environment.contexts:
