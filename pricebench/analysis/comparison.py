@@ -74,7 +74,8 @@ def between_settings(study: Study) -> list[Difference]:
 
 def run_identity(entry: Entry) -> object:
     """Equal for entries of one environment and horizon that are the very same simulation."""
-    experiment, settings = entry.stored.experiment, json.dumps(entry.series.settings)
+    experiment = entry.stored.experiment
+    settings = json.dumps(entry.series.settings | {"name": None})
     return experiment["seed"], experiment["batch_size"], settings, entry.folder.manifest.source
 
 

@@ -62,6 +62,11 @@ class Entry:
         """Each replication's cumulative regret at the horizon."""
         return self.fact("cumulative_regret")
 
+    @property
+    def profits(self) -> Floats:
+        """Each replication's expected profit."""
+        return self.fact("optimal_profit") - self.regrets
+
     @cached_property
     def regret(self) -> Estimate:
         return mean_of(self.regrets)
@@ -105,15 +110,20 @@ class Study:
 
     @property
     def name(self) -> str:
-        return ", ".join(list(dict.fromkeys(folder.manifest.name for folder in self.folders)))
+        return ", ".join(dict.fromkeys(folder.manifest.name for folder in self.folders))
 
     @property
     def entries(self) -> list[Entry]:
         return [entry for point in self.points for entry in point.entries]
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
         return list(dict.fromkeys(entry.label for entry in self.entries))
+
+    @property
+    def only_label(self) -> str:
+        """The label in a study of one algorithm; otherwise empty."""
+        return self.labels[0] if len(self.labels) == 1 else ""
 
 
 def arrange(folders: Sequence[Folder], problems: Sequence[str] = ()) -> Study:

@@ -52,16 +52,16 @@ def summarise(entry: Entry) -> Record:
         record[name] = math.fsum(entry.fact(name).tolist()) / len(regrets)
     for name, fact, sign in BENCHMARKS:
         if entry.has(fact):
-            gap = mean_of(sign * (entry.fact("optimal_profit") - regrets - entry.fact(fact)))
+            gap = mean_of(sign * (entry.profits - entry.fact(fact)))
             record[name] = gap.mean
             record[f"{name}_low"], record[f"{name}_high"] = gap.interval()
     if entry.has("epsilon"):
-        record["epsilon"] = guarantee(entry, "epsilon")
-        record["learner_epsilon"] = guarantee(entry, "learner_epsilon")
+        record["epsilon"] = _guarantee(entry, "epsilon")
+        record["learner_epsilon"] = _guarantee(entry, "learner_epsilon")
     return record
 
 
-def guarantee(entry: Entry, name: str) -> float | None:
+def _guarantee(entry: Entry, name: str) -> float | None:
     """The epsilon that holds in every replication, if any does."""
     weakest = float(entry.fact(name).max())
     return weakest if math.isfinite(weakest) else None

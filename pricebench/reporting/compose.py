@@ -7,15 +7,24 @@ from pricebench.analysis.comparison import Difference
 from pricebench.analysis.findings import Findings
 from pricebench.analysis.study import Entry, Study
 from pricebench.analysis.summary import summarise
-from pricebench.analysis.sweeps import spread
 from pricebench.reporting import columns
 from pricebench.reporting.charts import regret_charts
 from pricebench.reporting.columns import Column
 from pricebench.reporting.document import Block, Document, Group, Section, Table, grouped
+from pricebench.reporting.panels import spread
 from pricebench.reporting.verdict import conclusions
-from pricebench.reporting.wording import counted, interval, listed, number, settings, shorten
+from pricebench.reporting.wording import (
+    counted,
+    interval,
+    listed,
+    number,
+    setting,
+    settings,
+    short_key,
+    shorten,
+)
 
-SUMMARY_ROWS = 24
+SUMMARY_ROWS = 36
 
 
 def run_summary(findings: Findings) -> Document:
@@ -99,12 +108,15 @@ class _Layout:
         shown = [each for each in self.findings.between_algorithms if each.entry in self.records]
         if len(shown) > self.max_rows:
             shown = [each for each in shown if self.findings.against_best[each.entry] is each]
-        rows = [
-            (settings(d.entry.values), [d.entry.label, d.reference.label, *_cells(d)])
-            for d in shown
-        ]
-        table = Table(["algorithm", "against", *_DIFFERENCE], grouped(rows), (0, 1, 4))
-        return Section("Differences in regret", [table, _method(shown)] if shown else [])
+        if not shown:
+            return Section("", [])
+        rows = []
+        for each in shown:
+            title = f"Against {each.reference.label}"
+            title += f", with {settings(each.entry.values)}" if each.entry.values else ""
+            rows.append((title, [each.entry.label, *_cells(each)]))
+        table = Table(["algorithm", *_DIFFERENCE], grouped(rows), (0, 3))
+        return Section("Differences in regret", [table, _method(shown)])
 
     def setting_differences(self) -> Section:
         """Algorithms that no setting moves are left out."""
@@ -116,13 +128,17 @@ class _Layout:
         references = spread(moved, max(self.max_rows // 4, 1))
         rows = []
         for best in references:
-            title = f"{best.label}, against its best: {settings(best.values)}"
-            for each in rivals[best][: self.max_rows // len(references)]:
+            title = f"{best.label}, against its best ({settings(best.values, best.label)})"
+            for each in rivals[best][: max(self.max_rows // 4 // len(references), 4)]:
                 own = {k: v for k, v in each.entry.values.items() if v != best.values[k]}
-                rows.append((title, [settings(own), *_cells(each)]))
+                rows.append((title, [settings(own, best.label), *_cells(each)]))
         if not rows:
             return Section("", [])
-        cut = f" Shown: {len(rows):,} of {len(every):,}." if len(rows) < len(every) else ""
+        cut = (
+            f" Shown: the nearest {len(rows):,} of {len(every):,}."
+            if len(rows) < len(every)
+            else ""
+        )
         table = Table(["settings", *_DIFFERENCE], grouped(rows), (0, 3))
         return Section("Differences between settings", [table, _method(every) + cut])
 
@@ -162,10 +178,16 @@ class _Layout:
     def _table(
         self, header: list[str], entries: Iterable[Entry], cells: Callable[[Entry], list[str]]
     ) -> Table:
-        """Algorithms under each point; or, with one algorithm, the points under it."""
-        if self.study.keys and len(self.study.labels) == 1:
-            rows = [(e.label, [settings(e.values), *cells(e)]) for e in entries]
-            return Table(["settings", *header], grouped(rows))
+        """Algorithms under each point; or, with one algorithm, the longest key's values."""
+        if (label := self.study.only_label) and self.study.keys:
+            points = self.study.points
+            key = max(self.study.keys[::-1], key=lambda key: len({p.values[key] for p in points}))
+            rows = []
+            for entry in entries:
+                held = settings({k: v for k, v in entry.values.items() if k != key}, label)
+                title = f"{label}, with {held}" if held else label
+                rows.append((title, [setting(entry.values[key]), *cells(entry)]))
+            return Table([short_key(key, label), *header], grouped(rows))
         rows = [(settings(e.values), [e.label, *cells(e)]) for e in entries]
         return Table(["algorithm", *header], grouped(rows))
 

@@ -8,8 +8,8 @@ import yaml
 
 from pricebench import __version__
 from pricebench.analysis.study import Study
-from pricebench.analysis.sweeps import spread
 from pricebench.reporting.document import Block, Document, Listing, Section
+from pricebench.reporting.panels import spread
 from pricebench.reporting.wording import printable, settings
 from pricebench.results.folder import Folder
 

@@ -30,7 +30,7 @@ def _escape(text: str) -> str:
 
 def _table(table: Table) -> Iterator[str]:
     columns = range(len(table.header))
-    yield _row([name.replace("\n", " ") for name in table.header])
+    yield _row([_escape(name.replace("\n", " ")) for name in table.header])
     yield _row([":--" if index in table.text_columns else "--:" for index in columns])
     for group in table.groups:
         if group.title:

@@ -12,7 +12,6 @@ from pricebench.reporting.terminal_chart import draw_chart
 from pricebench.reporting.wording import printable
 
 FILE_WIDTH = 100
-GAP = "  "
 MIN_TEXT_WIDTH = 9
 VERDICT_STYLES = {"regressed": "bold red", "undecided": "yellow", "improved": "green"}
 
@@ -46,13 +45,14 @@ def _fold(text: str, width: int) -> list[str]:
 
 
 def _table(table: Table, width: int) -> Iterator[Text]:
-    header = [name.split("\n") for name in table.header]
+    header = [[*map(printable, name.split("\n"))] for name in table.header]
     depth = max(map(len, header))
     heads = list(zip(*([""] * (depth - len(name)) + name for name in header), strict=True))
     groups = [(g.title, [[*map(printable, row)] for row in g.rows]) for g in table.groups]
     everything = [*heads, *(row for _, rows in groups for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*everything, strict=True)]
-    for _ in range(sum(widths) + len(GAP) * (len(widths) - 1) - width):
+    gap = "  " if sum(widths) + 2 * (len(widths) - 1) <= width else " "
+    for _ in range(sum(widths) + len(gap) * (len(widths) - 1) - width):
         widest = max(table.text_columns, key=widths.__getitem__)
         widths[widest] -= widths[widest] > MIN_TEXT_WIDTH
 
@@ -63,7 +63,7 @@ def _table(table: Table, width: int) -> Iterator[Text]:
                 part + pad if index in table.text_columns else pad + part
                 for index, (part, pad) in enumerate(zip(parts, pads, strict=True))
             )
-            yield GAP.join(cells).rstrip()
+            yield gap.join(cells).rstrip()
 
     yield from (Text(line, "dim") for head in heads for line in lines(list(head)))
     for title, rows in groups:

@@ -10,16 +10,17 @@ from pricebench.reporting.wording import number, printable, shorten
 
 HEIGHT = 13
 MAX_WIDTH = 100
-MARKS = ("*", "o", "+", "x", "#", "=", "@", "%")
-COLOURS = ("blue", "red", "green", "magenta", "cyan", "yellow", "bright_blue", "bright_red")
+MARKS = ("*", "o", "+", "x", "#", "=", "@", "%", "~", "^")
+COLOURS = ("blue", "red", "green", "magenta", "cyan") * 2
 
 
 def draw_chart(chart: Chart, width: int) -> Iterator[Text]:
-    lines = dict(list(chart.lines.items())[: len(MARKS)])
+    lines = chart.lines
     xs, ys = (np.concatenate(axis) for axis in zip(*lines.values(), strict=True))
     low, high = min(ys.min(), 0), max(ys.max(), 0)
     high = high if high > low else 1
-    ticks = {row: number(high + (low - high) * row / (HEIGHT - 1)) for row in range(0, HEIGHT, 4)}
+    levels = np.linspace(high, low, HEIGHT)
+    ticks = {row: number(levels[row]) for row in range(0, HEIGHT, 4)}
     margin = max(map(len, ticks.values()))
     columns = max(min(width, MAX_WIDTH) - margin - 2, 10)
 
@@ -43,16 +44,16 @@ def draw_chart(chart: Chart, width: int) -> Iterator[Text]:
     first, last = f"{xs.min():,.10g}", f"{xs.max():,.10g}"
     yield Text(f"{'':{margin}} +{'-' * columns}")
     yield Text(f"{'':{margin}}  {first}{last:>{max(columns - len(first), 1)}}")
-    yield from _legend(list(lines), len(chart.lines) - len(lines), margin, columns)
+    yield from _legend(list(lines), margin, columns)
 
 
-def _legend(labels: list[str], undrawn: int, margin: int, columns: int) -> Iterator[Text]:
+def _legend(labels: list[str], margin: int, columns: int) -> Iterator[Text]:
     keys = [
-        Text.assemble((mark, colour), " ", shorten(printable(label), max(columns // 2, 10)))
+        Text.assemble((mark, colour), " ", shorten(printable(label), max(columns - 4, 10)))
         for mark, colour, label in zip(MARKS, COLOURS, labels, strict=False)
     ]
     line = Text(" " * margin)
-    for key in keys + ([Text(f"({undrawn} more not drawn)")] if undrawn else []):
+    for key in keys:
         if line.cell_len + key.cell_len > margin + columns:
             yield line
             line = Text(" " * margin)

@@ -53,7 +53,7 @@ def _tally(findings: Findings) -> str:
         best, *_, worst = sorted(findings.study.entries, key=lambda entry: entry.regret.mean)
         return (
             f"Over {len(points):,} points, mean regret runs from {number(best.regret.mean)} "
-            f"(with {settings(best.values)}) to {number(worst.regret.mean)}."
+            f"(with {settings(best.values, best.label)}) to {number(worst.regret.mean)}."
         )
     wins = Counter(ranked[0].label for ranked in contests)
     clear = sum(

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from zlib import crc32
 
 from pricebench.analysis.settings import Value
 
@@ -52,15 +53,21 @@ def listed(names: Sequence[str], limit: int = 5) -> str:
 
 
 def setting(value: Value) -> str:
-    if isinstance(value, float):
-        return f"{value:.10g}"
-    return "unset" if value is None else shorten(str(value), MAX_VALUE_LENGTH)
+    text = "unset" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+    if len(text) <= MAX_VALUE_LENGTH:
+        return text
+    # The checksum tells apart two values that differ only in the part that is cut.
+    return f"{shorten(text, MAX_VALUE_LENGTH - 8)} #{crc32(ascii(text).encode()) >> 8:06x}"
 
 
-def settings(values: Mapping[str, Value]) -> str:
-    """`key=value, ...`, without the first part of a dotted key, which says the least."""
-    return ", ".join(f"{short_key(key)}={setting(value)}" for key, value in values.items())
+def settings(values: Mapping[str, Value], label: str = "") -> str:
+    """`key=value, ...`, with short keys."""
+    return ", ".join(f"{short_key(key, label)}={setting(value)}" for key, value in values.items())
 
 
-def short_key(key: str) -> str:
-    return key.removeprefix("algorithms.").removeprefix("environment.")
+def short_key(key: str, label: str = "") -> str:
+    """Without its section, which says the least, or the `label` that the reader knows already."""
+    for prefix in (f"algorithms.{label}.", "algorithms.", "environment."):
+        if key.startswith(prefix):
+            return key.removeprefix(prefix)
+    return key

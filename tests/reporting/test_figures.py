@@ -6,8 +6,8 @@ import pytest
 
 import pricebench
 from pricebench.analysis.curves import read_study
+from pricebench.analysis.frontier import privacy_frontiers
 from pricebench.analysis.offers import count_offers
-from pricebench.analysis.sweeps import privacy_frontiers
 from pricebench.reporting.figures.gallery import draw_all
 from pricebench.reporting.figures.privacy import privacy_frontier
 from tests.invented import OPTIMAL_PRICE, invent
@@ -76,35 +76,63 @@ def test_regret_is_drawn_against_a_swept_key(tmp_path, sweep):
     assert panel.get_xscale() == ("log" if key == "batch_size" else "linear")
 
 
-def test_the_frontier_lies_between_its_benchmarks(tmp_path):
+def private_study(path, algorithms, **keys):
+    """Regret is 1000 / epsilon, and a label ends in its epsilon unless that is swept."""
+
+    def epsilon(label, values):
+        return values.get("algorithms.fpm.epsilon") or int(label[-1])
+
     def facts(label, values):
-        epsilon = values["algorithms.a.scale"]
+        private = 9000 + epsilon(label, values)
         return {
-            "epsilon": epsilon,
+            "epsilon": epsilon(label, values),
             "single_offer_profit": 8000,
-            "best_private_profit": 9000 + epsilon,
+            "best_private_profit": private,
         }
 
-    regrets = {"a": lambda values: [1000 / values["algorithms.a.scale"]] * 3}
-    folder = invent(tmp_path / "r", regrets, facts=facts, sweep={"algorithms.a.scale": [4, 1]})
-    study = read_study([folder])
-    for entry in study.entries:
-        entry.series.settings["epsilon"] = entry.series.settings.pop("scale")
+    regrets = {
+        x["name"]: lambda values, label=x["name"]: [1000 / epsilon(label, values)] * 3
+        for x in algorithms
+    }
+    market = {
+        "contexts": {"type": "segments", "weights": [1, 1]},
+        "demand": {"type": "logit", "alpha": 1, "beta": 0.1},
+        "price_range": [0, 30],
+    }
+    sections = [{"type": "fpm", "grid": 5} | own for own in algorithms]
+    folder = invent(path, regrets, facts=facts, algorithms=sections, environment=market, **keys)
+    return read_study([folder])
+
+
+def test_the_frontier_lies_between_its_benchmarks(tmp_path):
+    sweep = {"algorithms.fpm.epsilon": [4, 1]}
+    study = private_study(tmp_path / "r", [{"name": "fpm"}], sweep=sweep)
     (panel,) = privacy_frontier(privacy_frontiers(study)).figure.axes
     lines = [list(line.get_ydata()) for line in panel.lines]
     assert lines == [[9, 9.75], [10, 10], [8, 8], [9.001, 9.004]]
 
 
-def test_labels_of_one_mechanism_share_a_line(tmp_path):
-    labels = ["optimal-2", "optimal-1", "exponential-1"]
-    folder = invent(
-        tmp_path / "r", {x: [1] for x in labels}, facts=lambda label, _: {"epsilon": int(label[-1])}
-    )
-    study = read_study([folder])
-    for entry in study.entries:
-        entry.series.settings |= {"mechanism": entry.label[:-2], "epsilon": int(entry.label[-1])}
-    (frontier,) = privacy_frontiers(study)
-    assert {name: [entry.label for entry in line] for name, line in frontier.lines.items()} == {
-        "optimal": ["optimal-1", "optimal-2"],
-        "exponential": ["exponential-1"],
-    }
+def test_labels_that_differ_in_epsilon_alone_share_a_line(tmp_path):
+    algorithms = [
+        {"name": "a2", "epsilon": 2, "learner_epsilon": 2},
+        {"name": "a1", "epsilon": 1},
+        {"name": "b1", "epsilon": 1, "mechanism": "exponential"},
+        {"name": "c1", "epsilon": 1, "learner_epsilon": 5},
+    ]
+    (frontier,) = privacy_frontiers(private_study(tmp_path / "r", algorithms))
+    assert [(*line[:2], [entry.label for entry in line.entries]) for line in frontier.lines] == [
+        ("optimal", {}, ["a1", "a2"]),
+        ("exponential", {}, ["b1"]),
+        ("optimal", {"learner_epsilon": 5}, ["c1"]),
+    ]
+
+
+def test_one_algorithms_settings_share_a_panel(tmp_path):
+    sweep = {"algorithms.a.scale": [1, 2], "batch_size": [1, 10, 100]}
+    regrets = {"a": lambda at: [at["algorithms.a.scale"] * at["batch_size"]] * 3}
+    study = read_study([invent(tmp_path / "r", regrets, sweep=sweep, horizon=200)])
+    figures = {drawing.name: drawing.figure for drawing in draw_all(study, None).drawings}
+    figure = figures["regret-by-batch_size"]
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == ["scale=1", "scale=2"]
+    assert [list(x.get_ydata()) for x in figure.axes[0].lines] == [[1, 10, 100], [2, 20, 200]]
+    assert [len(panel.lines) for panel in figures["cumulative-regret"].axes] == [6]

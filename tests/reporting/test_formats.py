@@ -17,7 +17,7 @@ from pricebench.reporting.markdown import to_markdown
 from pricebench.reporting.publish import Report
 from pricebench.reporting.terminal import to_terminal
 from pricebench.reporting.terminal_chart import HEIGHT, draw_chart
-from pricebench.reporting.wording import number, printable
+from pricebench.reporting.wording import number, printable, setting
 from tests.invented import invent
 
 LABELS = ["<b>&_%", "=1+1", "[red]a|b", r"$x^2$\q{~#", "*NO*", ":smile:", "010"]
@@ -108,6 +108,12 @@ def test_a_large_sweep_stays_short_and_its_data_whole(tmp_path):
     assert "12 of 120 points" in text
     assert "Mean cumulative regret by seed" in text
     assert report.render("csv").count(b"\n") == 1 + 240
+
+
+def test_long_values_that_differ_in_the_middle_stay_apart():
+    first, second = (setting(str([1] * 30 + [middle] + [1] * 30)) for middle in (2, 3))
+    assert first != second
+    assert len(first) < 50
 
 
 def test_both_guarantees_are_stated_apart(tmp_path):

@@ -3,21 +3,23 @@
 import io
 import math
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from textwrap import fill
 from typing import Any, NamedTuple
 
 import matplotlib.style
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
+from pricebench.arrays import Floats
+from pricebench.reporting.panels import wants_log_axis
 from pricebench.reporting.wording import printable, shorten
 
-MAX_LINES = 10  # per panel
-MAX_PANELS = 6
-MAX_LABEL_LENGTH = 48
+MAX_LABEL_LENGTH = 72
+MAX_TICKS = 8
 # Okabe and Ito's colours, which colour-blind readers tell apart, and four more.
 COLOURS = (
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
@@ -57,8 +59,9 @@ class Drawing(NamedTuple):
 class Palette:
     """Keeps each label's colour the same in every figure."""
 
-    def __init__(self, labels: Iterable[str] = ()) -> None:
-        self._places = {label: index for index, label in enumerate(labels)}
+    def __init__(self, labels: Sequence[str] = ()) -> None:
+        # Where there are too few colours, they go to the labels that are drawn first.
+        self._places = {x: n for n, x in enumerate(labels)} if len(labels) <= len(COLOURS) else {}
 
     def line(self, label: str) -> dict[str, Any]:
         turn, place = divmod(self._places.setdefault(label, len(self._places)), len(COLOURS))
@@ -72,11 +75,11 @@ def styled() -> Iterator[None]:
         yield
 
 
-def panels(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, list[Axes]]:
+def new_figure(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, list[Axes]]:
     """One panel for each title, two abreast."""
     columns = min(len(titles), 2)
     rows = math.ceil(len(titles) / columns)
-    size = (7.0, 4.4) if len(titles) == 1 else (9.5, 3.1 * rows + 0.6)
+    size = (7.0, 4.2) if len(titles) == 1 else (9.5, 3.1 * rows)
     figure = Figure(size, layout="constrained")
     axes = [figure.add_subplot(rows, columns, index + 1) for index in range(len(titles))]
     for panel, title in zip(axes, titles, strict=True):
@@ -85,6 +88,18 @@ def panels(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, l
         panel.xaxis.set_major_formatter(plain_numbers())
         panel.yaxis.set_major_formatter(plain_numbers())
     return figure, axes
+
+
+def scale_x_axis(panel: Axes, values: Floats) -> None:
+    """Suit it to these ascending values."""
+    is_log = wants_log_axis(values)
+    if is_log:
+        panel.set_xscale("log")
+        panel.xaxis.set_minor_locator(NullLocator())
+        panel.xaxis.set_major_formatter(plain_numbers())
+    places = np.log(values) if is_log else values
+    if len(values) <= MAX_TICKS and (np.diff(places) > np.ptp(places) / 12).all():
+        panel.set_xticks(values)
 
 
 def plain_numbers() -> FuncFormatter:
@@ -102,12 +117,14 @@ def brief(label: str, length: int = MAX_LABEL_LENGTH) -> str:
 def add_legend(figure: Figure, handles: dict[str, Any]) -> None:
     """Below the panels, where it hides nothing."""
     labels = [brief(label) for label in handles]
-    fitting = int(figure.get_figwidth() / (0.7 + 0.08 * max(map(len, labels))))
+    fitting = max(int(figure.get_figwidth() / (0.65 + 0.075 * max(map(len, labels)))), 1)
+    rows = math.ceil(len(labels) / fitting)
+    figure.set_figheight(figure.get_figheight() + 0.1 + 0.2 * rows)
     legend = figure.legend(
         list(handles.values()),
         ["-"] * len(labels),
         loc="outside lower center",
-        ncols=max(min(fitting, len(labels)), 1),
+        ncols=math.ceil(len(labels) / rows),
     )
     # Set afterwards, since a legend drops the labels that begin with an underscore.
     for text, label in zip(legend.get_texts(), labels, strict=True):

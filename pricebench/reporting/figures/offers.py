@@ -9,14 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pricebench.analysis.offers import PERIODS, Context, Offers, Prices
-from pricebench.reporting.figures.canvas import (
-    MAX_LINES,
-    Drawing,
-    Palette,
-    add_legend,
-    brief,
-    percentages,
-)
+from pricebench.arrays import Floats
+from pricebench.reporting.figures.canvas import Drawing, Palette, add_legend, brief, percentages
+from pricebench.reporting.panels import MAX_LINES
 from pricebench.reporting.wording import printable, settings
 
 MAX_PRODUCTS = 12
@@ -25,24 +20,25 @@ SAMPLE = "Each result row contributes the offer to its last customer."
 
 def prices_played(name: str, offers: Offers, palette: Palette) -> Drawing:
     segments = sorted((offers.segments or {(): offers.pooled}).items(), reverse=True)
-    height = 2.8 if len(segments) == 1 else 1.65 * len(segments)
-    figure = Figure((9.5, height + 1), layout="constrained")
-    grid = figure.subplots(len(segments), PERIODS, sharex="col", squeeze=False)
+    labels = _drawn_labels(offers)
+    height = max(len(segments) * (0.3 * len(labels) + 0.45), 2)
+    figure = Figure((9.5, height + 0.8), layout="constrained")
+    grid = figure.subplots(len(segments), PERIODS, sharex="col", sharey=True, squeeze=False)
     handles: dict[str, Any] = {}
     for row, (context, prices) in zip(grid, segments, strict=True):
         for period, panel in enumerate(row):
             handles |= _histograms(panel, offers, prices, period, palette)
-        row[0].set_ylabel(_segment_name(context, offers.stored.contexts) or "Share of offers")
-    for top, bottom, title in zip(grid[0], grid[-1], _period_titles(offers), strict=True):
-        top.set_title(title)
-        bottom.set_xlabel("Price")
-    for period, panel in enumerate(grid[0]):
-        panel.set_xlim(_busy_range(offers, period))
+        row[0].set_ylabel(_segment_name(context, offers.stored.contexts), weight="bold")
+    grid[0, 0].set_yticks([0.4 - n for n in range(len(labels))], [brief(x, 24) for x in labels])
+    grid[0, 0].set_ylim(0.9 - len(labels), 1)
+    for period, title in enumerate(_period_titles(offers)):
+        grid[0, period].set(title=title, xlim=_busy_range(offers, period))
+        grid[-1, period].set_xlabel("Price")
     title = _titled(f"Prices played for product {brief(offers.product)}", offers)
     figure.suptitle(fill(title, 100), fontsize="medium")
     add_legend(figure, handles)
     split = ", by segment" if len(segments) > 1 else ""
-    return Drawing(name, f"{title}{split}. {SAMPLE}", figure)
+    return Drawing(name, f"{title}{split}. Each histogram has its own scale. {SAMPLE}", figure)
 
 
 def promotion_shares(name: str, offers: Offers, palette: Palette) -> Drawing:
@@ -54,7 +50,7 @@ def promotion_shares(name: str, offers: Offers, palette: Palette) -> Drawing:
     names = [*offers.products, "(nothing)"]
 
     height = len(shown) * (0.16 + 0.075 * len(labels))
-    figure = Figure((9.5, max(height, 1.8) + 1.5), layout="constrained")
+    figure = Figure((9.5, max(height, 1.8) + 1.2), layout="constrained")
     axes = figure.subplots(1, PERIODS, sharex=True, sharey=True)
     handles, thickness = {}, 0.8 / len(labels)
     for period, (panel, title) in enumerate(zip(axes, _period_titles(offers), strict=True)):
@@ -79,28 +75,27 @@ def promotion_shares(name: str, offers: Offers, palette: Palette) -> Drawing:
 def _histograms(
     panel: Axes, offers: Offers, prices: Prices, period: int, palette: Palette
 ) -> dict[str, Any]:
-    """Draw one segment in one period, and return the legend's handles."""
-    handles: dict[str, Any] = {}
+    """Draw one segment in one period, an algorithm to a row, and return the legend's handles."""
     edges, optimal = offers.edges, prices.optimal[period]
     panel.grid(visible=False)
+    panel.tick_params(left=False)
+    panel.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
     if not optimal.any():
         panel.text(0.5, 0.5, "no offers recorded", ha="center", c="gray", transform=panel.transAxes)
-        panel.set_yticks([])
-        return handles
-    for label in _drawn_labels(offers):
+        return {}
+    is_one_price = prices.highest[period] - prices.lowest[period] < (edges[1] - edges[0]) / 4
+
+    def histogram(counts: Floats, row: int, **style: Any) -> Any:
+        return panel.stairs(0.88 * counts / counts.max() - row, edges, baseline=-row, **style)
+
+    handles = {}
+    for row, label in enumerate(_drawn_labels(offers)):
         if label in prices.played and (counts := prices.played[label][period]).any():
-            shares, style = counts / counts.sum(), palette.line(label)
-            (handles[label],) = panel.step(
-                edges, [*shares, shares[-1]], where="post", lw=1.2, **style
-            )
-    if prices.highest[period] - prices.lowest[period] < (edges[1] - edges[0]) / 4:
+            histogram(counts, row, fill=True, color=palette.line(label)["color"], lw=0.5)
+        if not is_one_price:
+            handles["optimal prices"] = histogram(optimal, row, color="black", lw=0.7)
+    if is_one_price:
         handles["optimum"] = panel.axvline(prices.lowest[period], c="black", ls="--", lw=1)
-    else:
-        shares = optimal / optimal.sum()
-        handles["optimal prices"] = panel.stairs(shares, edges, fill=True, fc="#c9ced6", zorder=0)
-    panel.set_ylim(bottom=0)
-    panel.yaxis.set_major_formatter(percentages())
-    panel.locator_params(nbins=4, steps=[1, 2, 5, 10])
     return handles
 
 

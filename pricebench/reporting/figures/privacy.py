@@ -6,55 +6,68 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from pricebench.analysis.estimates import mean_of
+from pricebench.analysis.frontier import Frontier, epsilon_of
 from pricebench.analysis.study import Entry
-from pricebench.analysis.sweeps import Frontier
-from pricebench.reporting.figures.canvas import MAX_LINES, Drawing, Palette, add_legend, panels
-from pricebench.reporting.figures.regret import scale_axis
+from pricebench.reporting.figures.canvas import (
+    COLOURS,
+    DASHES,
+    Drawing,
+    add_legend,
+    new_figure,
+    scale_x_axis,
+)
+from pricebench.reporting.panels import spread
 from pricebench.reporting.wording import settings
+
+MARKERS = "os^Dv"
 
 
 def privacy_frontier(frontiers: list[Frontier]) -> Drawing:
+    """A colour and a marker for each mechanism, and a dash for each choice of other settings."""
     titles = [settings(frontier.held) for frontier in frontiers]
-    figure, axes = panels(titles, "Quote epsilon (lower is more private)", "Profit per customer")
-    palette, handles = Palette(), dict[str, Any]()
+    figure, axes = new_figure(
+        titles, "Quote epsilon (lower is more private)", "Profit per customer"
+    )
+    mechanisms, variants, handles = dict[str, int](), dict[str, int](), dict[str, Any]()
     for panel, frontier in zip(axes, frontiers, strict=True):
-        for name, entries in list(frontier.lines.items())[:MAX_LINES]:
-            profits = [mean_of((e.fact("optimal_profit") - e.regrets) / e.horizon) for e in entries]
+        for mechanism, variant, entries in spread(frontier.lines, 3 * len(DASHES)):
+            kind = mechanisms.setdefault(mechanism, len(mechanisms))
+            turn = variants.setdefault(settings(variant), len(variants))
+            profits = [mean_of(entry.profits / entry.horizon) for entry in entries]
             means = np.array([profit.mean for profit in profits])
-            reaches = np.array([profit.interval()[1] for profit in profits], float) - means
-            handles[name] = panel.errorbar(
-                [*map(_epsilon, entries)], means, reaches, marker="o", ms=4, **palette.line(name)
+            handles[f"{mechanism}, {settings(variant)}".removesuffix(", ")] = panel.errorbar(
+                [*map(epsilon_of, entries)],
+                means,
+                np.array([profit.interval()[1] for profit in profits], float) - means,
+                color=COLOURS[kind],
+                marker=MARKERS[kind],
+                fillstyle="none",  # two mechanisms can all but coincide
+                linestyle=DASHES[turn % len(DASHES)],
             )
-        every = [entry for line in frontier.lines.values() for entry in line]
+        every = [entry for line in frontier.lines for entry in line.entries]
         handles |= _benchmarks(panel, every)
-        scale_axis(panel, np.unique([*map(_epsilon, every)]))
+        scale_x_axis(panel, np.unique([*map(epsilon_of, every)]))
     add_legend(figure, handles)
     caption = "Expected profit per customer against quote epsilon, with 95% intervals."
     return Drawing("privacy-frontier", caption, figure)
 
 
 def _benchmarks(panel: Axes, entries: list[Entry]) -> dict[str, Any]:
-    first, handles = entries[0], dict[str, Any]()
-    optimum = _per_customer(first, "optimal_profit")
-    name = "fluid bound" if first.has("stock_outs") else "full personalisation"
-    handles[name] = panel.axhline(optimum, c="black", lw=1)
-    if not first.has("stock_outs"):
-        # Where customers are all alike, the best single offer is the optimum.
-        fact = "single_offer_profit" if first.has("single_offer_profit") else "optimal_profit"
-        single = _per_customer(first, fact)
-        handles["best single price"] = panel.axhline(single, c="black", lw=1, ls="--")
-    best: dict[float, float] = {}
-    for entry in (entry for entry in entries if entry.has("best_private_profit")):
-        profit = _per_customer(entry, "best_private_profit")
-        best[_epsilon(entry)] = max(profit, best.get(_epsilon(entry), profit))
-    if best:
-        x, y = zip(*sorted(best.items()), strict=True)
-        (handles["best private rule"],) = panel.plot(x, y, c="gray", ls=":", marker="_", zorder=1)
-    return handles
-
-
-def _epsilon(entry: Entry) -> float:
-    return float(entry.fact("epsilon").max())
+    first = entries[0]
+    optimum = panel.axhline(_per_customer(first, "optimal_profit"), c="black", lw=1)
+    if first.has("stock_outs"):
+        return {"fluid bound": optimum}
+    # Where customers are all alike, the best single offer is the optimum.
+    fact = "single_offer_profit" if first.has("single_offer_profit") else "optimal_profit"
+    single = panel.axhline(_per_customer(first, fact), c="black", lw=1, ls="--")
+    # Of several menus at one epsilon, the best comes last and so is kept.
+    best = dict(sorted((epsilon_of(e), _per_customer(e, "best_private_profit")) for e in entries))
+    (private,) = panel.plot([*best], [*best.values()], c="#c9ced6", lw=6, marker="_", zorder=1)
+    return {
+        "full personalisation": optimum,
+        "best private rule": private,
+        "best single price": single,
+    }
 
 
 def _per_customer(entry: Entry, fact: str) -> float:

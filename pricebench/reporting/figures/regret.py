@@ -1,31 +1,28 @@
 """Regret over time, and against a key."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.container import Container
 from matplotlib.ticker import LogLocator, NullLocator
 
 from pricebench.analysis.curves import WINDOW
-from pricebench.analysis.study import Entry, Point
-from pricebench.analysis.sweeps import Cut, spread
 from pricebench.arrays import Floats
-from pricebench.reporting.charts import wants_log_axis
 from pricebench.reporting.figures.canvas import (
-    MAX_LINES,
     Drawing,
     Palette,
     add_legend,
     brief,
-    panels,
+    new_figure,
     percentages,
     plain_numbers,
+    scale_x_axis,
 )
-from pricebench.reporting.wording import setting, settings, short_key
+from pricebench.reporting.panels import KeyPanel, TimePanel, spread
+from pricebench.reporting.wording import setting, short_key
 
-MAX_TICKS = 8
+MAX_NAMED_TICKS = 16
 MAX_MARKERS = 25
 BANDS = "Lines are means over replications, and bands their 95% intervals."
 
@@ -37,67 +34,62 @@ KINDS = {
 }
 
 
-def over_time(points: list[Point], palette: Palette) -> Iterator[Drawing]:
-    for kind, (name, y_label) in KINDS.items():
-        shown = [p for p in points if kind != "share" or p.entries[0].optimal_profit > 0]
-        if not shown:
+def over_time(panels: list[TimePanel], palette: Palette) -> Iterator[Drawing]:
+    profitable = [p for p in panels if all(e.optimal_profit > 0 for e in p.lines.values())]
+    for kind, (file_name, y_label) in KINDS.items():
+        if not (shown := profitable if kind == "share" else panels):
             continue
-        figure, axes = panels([settings(p.values) for p in shown], "Customers served", y_label)
+        figure, axes = new_figure([title for title, _ in shown], "Customers served", y_label)
         handles = {}
-        for panel, point in zip(axes, shown, strict=True):
+        for panel, (_, lines) in zip(axes, shown, strict=True):
             means = []
-            for entry in point.ranked[:MAX_LINES]:
+            for name, entry in lines.items():
                 assert entry.curve
                 times, (mean, reach) = entry.curve.times.astype(float), getattr(entry.curve, kind)
                 means.append(mean)
-                style = palette.line(entry.label)
-                marker = "o" if len(times) == 1 else ""
-                (handles[entry.label],) = panel.plot(times, mean, marker=marker, **style)
-                _shade(panel, times, mean - reach, mean + reach, style["color"])
+                style = palette.line(name) | {"marker": "o" if len(times) == 1 else ""}
+                handles[name] = _banded_line(panel, times, mean, reach, style, len(lines))
             panel.set_xlim(left=0)
             _scale_y(panel, kind, means)
         add_legend(figure, handles)
-        yield Drawing(name, f"{y_label}. {BANDS}", figure)
+        yield Drawing(file_name, f"{y_label}. {BANDS}", figure)
 
 
-def against_key(name: str, cuts: list[Cut], palette: Palette) -> Drawing:
-    key = cuts[0].key
-    figure, axes = panels([settings(c.held) for c in cuts], short_key(key), "Cumulative regret")
-    handles: dict[str, Artist | Container] = {}
-    for panel, cut in zip(axes, cuts, strict=True):
-        values = [point.values[key] for point in cut.points]
-        lines = sorted(cut.lines().items(), key=lambda line: _mean_regret(line[1]))[:MAX_LINES]
-        for index, (label, entries) in enumerate(lines):
-            own, style = [entry.values[key] for entry in entries], palette.line(label)
+def against_key(file_name: str, panels: list[KeyPanel], palette: Palette) -> Drawing:
+    key = panels[0].key
+    figure, axes = new_figure([p.title for p in panels], short_key(key), "Cumulative regret")
+    handles = {}
+    for panel, shown in zip(axes, panels, strict=True):
+        values, count = shown.values, len(shown.lines)
+        for index, (name, entries) in enumerate(shown.lines.items()):
+            own, style = [entry.values[key] for entry in entries], palette.line(name)
             means = np.array([entry.regret.mean for entry in entries])
-            low, high = np.array([entry.regret.interval() for entry in entries], float).T
-            if cut.is_numeric:
-                x, marker = np.array(own, float), "o" if len(own) <= MAX_MARKERS else ""
-                (handles[label],) = panel.plot(x, means, marker=marker, markersize=4, **style)
-                _shade(panel, x, low, high, style["color"])
+            reach = np.array([entry.regret.interval()[1] for entry in entries], float) - means
+            if shown.is_numeric:
+                style["marker"] = "o" if len(own) <= MAX_MARKERS else ""
+                x = np.array(own, float)
+                handles[name] = _banded_line(panel, x, means, reach, style, count)
             else:
-                x = np.array([*map(values.index, own)]) + 0.6 * ((index + 0.5) / len(lines) - 0.5)
-                handles[label] = panel.errorbar(x, means, high - means, fmt="o", c=style["color"])
-        if cut.is_numeric:
-            scale_axis(panel, np.array(values, float))
+                x = np.array([*map(values.index, own)]) + 0.6 * ((index + 0.5) / count - 0.5)
+                handles[name] = panel.errorbar(x, means, reach, fmt="o", c=style["color"])
+        if shown.is_numeric:
+            scale_x_axis(panel, np.array(values, float))
         else:
-            ticks = spread(range(len(values)), MAX_TICKS * 2)
+            ticks = spread(range(len(values)), MAX_NAMED_TICKS)
             labels = [brief(setting(values[tick]), 24) for tick in ticks]
             panel.set_xticks(ticks, labels, rotation=25, ha="right")
+            panel.set_xlim(-0.5, len(values) - 0.5)
     add_legend(figure, handles)
-    return Drawing(name, f"Mean cumulative regret against {key}, with 95% intervals.", figure)
+    return Drawing(file_name, f"Mean cumulative regret against {key}, with 95% intervals.", figure)
 
 
-def scale_axis(panel: Axes, values: Floats) -> None:
-    """Suit the x axis to these ascending values."""
-    is_log = wants_log_axis(values)
-    if is_log:
-        panel.set_xscale("log")
-        panel.xaxis.set_minor_locator(NullLocator())
-        panel.xaxis.set_major_formatter(plain_numbers())
-    places = np.log(values) if is_log else values
-    if len(values) <= MAX_TICKS and (np.diff(places) > np.ptp(places) / 12).all():
-        panel.set_xticks(values)
+def _banded_line(
+    panel: Axes, x: Floats, mean: Floats, reach: Floats, style: dict[str, Any], lines: int
+) -> Any:
+    """The more `lines` a panel has, the fainter each one's band."""
+    opacity = min(0.17, 0.8 / lines)
+    panel.fill_between(x, mean - reach, mean + reach, color=style["color"], alpha=opacity, lw=0)
+    return panel.plot(x, mean, markersize=4, **style)[0]
 
 
 def _scale_y(panel: Axes, kind: str, means: list[Floats]) -> None:
@@ -118,11 +110,3 @@ def _scale_y(panel: Axes, kind: str, means: list[Floats]) -> None:
         panel.yaxis.set_major_formatter(plain_numbers())
     elif lowest >= 0:
         panel.set_ylim(bottom=0)
-
-
-def _shade(panel: Axes, x: Floats, low: Floats, high: Floats, colour: str) -> None:
-    panel.fill_between(x, low, high, color=colour, alpha=0.17, linewidth=0)
-
-
-def _mean_regret(entries: list[Entry]) -> float:
-    return sum(entry.regret.mean for entry in entries) / len(entries)
