@@ -12,6 +12,8 @@ from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from timing import print_table
+
 from pricebench.analysis import TOLERANCE
 from pricebench.analysis.baseline import record_baseline
 from pricebench.analysis.gate import run_gate
@@ -19,13 +21,13 @@ from pricebench.analysis.study import arrange
 from pricebench.engine.execution import execute
 from pricebench.experiment.plan import load_plan
 
-CASES = {"three-products": [], "coffee": ["horizon=5000"]}
+CASES = {"three-products": 10_000, "coffee": 4000}  # horizons
 REPLICATIONS = 40
 
 
-def measure(name, overrides, runs, jobs):
-    fixed = [f"replications={REPLICATIONS}", "record_every=1e9"]
-    plan = load_plan(name, [*overrides, *fixed, f"sweep.seed={list(range(runs + 1))}"])
+def measure(name, horizon, runs, jobs):
+    fixed = [f"horizon={horizon}", f"replications={REPLICATIONS}", "record_every=1e9"]
+    plan = load_plan(name, [*fixed, f"sweep.seed={list(range(runs + 1))}"])
     with TemporaryDirectory() as scratch:
         study = arrange([execute(plan, Path(scratch), jobs=jobs)])
     every = record_baseline(study.folders[0].manifest)
@@ -39,11 +41,16 @@ def measure(name, overrides, runs, jobs):
             baseline = every.model_copy(update={"points": [before]})
             counts[run_gate(replace(study, points=[point]), baseline, TOLERANCE).exit_code] += 1
 
-    print(f"{' '.join([name, *overrides]):32}{'fails':>8}{'undecided':>11}{'passes':>8}")
     for doubled, counts in codes.items():
         fails, undecided, passes = (counts[code] / runs for code in (1, 3, 0))
-        case = f"{doubled} doubled" if doubled else "unchanged"
-        print(f"  {case:30}{fails:8.1%}{undecided:11.1%}{passes:8.1%}", flush=True)
+        target = "at least 95%" if doubled else "at most 2%"
+        verdict = "met" if (fails >= 0.95 if doubled else fails <= 0.02) else "MISSED"
+        yield (
+            f"{name}, {horizon:,} customers",
+            f"{doubled} doubled" if doubled else "none",
+            *(f"{share:.1%}" for share in (fails, undecided, passes)),
+            f"fails {target}: {verdict}",
+        )
 
 
 if __name__ == "__main__":
@@ -51,5 +58,7 @@ if __name__ == "__main__":
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
-    for name, overrides in CASES.items():
-        measure(name, overrides, options.runs, options.jobs)
+    print_table(
+        ["experiment", "change", "fails", "undecided", "passes", "target"],
+        (row for case in CASES.items() for row in measure(*case, options.runs, options.jobs)),
+    )

@@ -1,14 +1,14 @@
 """Times `pricebench report` on 10 million rows, beside pandas reading the same table.
 
-Each is a fresh process, timed whole: the best of three in CPU seconds, with its peak memory.
+Each is a fresh process, timed whole: the best of three, with its peak memory.
 """
 
 import argparse
-import os
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from timing import PRICEBENCH, at_most, print_table, time_command
 
 EXPERIMENT = """
 horizon: {rows}
@@ -22,41 +22,33 @@ algorithms: [random, {{type: fixed, prices: 12}}]
 CASES = [
     ("parquet", 5000, 10**6),
     ("parquet", 5000, 10**7),
-    ("parquet", 100, 10**7),
+    ("parquet", 500, 10**7),
     ("csv", 5000, 10**7),
 ]
-
-
-def cost(*arguments):
-    """CPU seconds and peak megabytes."""
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit
 
 
 def measure(table_format, rows, total, jobs):
     with TemporaryDirectory() as scratch:
         experiment, out = Path(scratch, "speed.yaml"), Path(scratch, "results")
         experiment.write_text(EXPERIMENT.format(rows=rows, replications=total // rows // 2))
-        options = ["--out", out, "--format", table_format, "--jobs", jobs, "--quiet"]
-        cost("-m", "pricebench", "run", experiment, *options)
+        options = ["--out", out, "--format", table_format, *(["--jobs", jobs] if jobs else [])]
+        time_command(*PRICEBENCH, "run", experiment, *options, repeats=1)
         table = str(out / f"regret.{table_format}")
-        reading = f"import pandas; pandas.read_{table_format}({table!r})"
-        ours = min(cost("-m", "pricebench", "report", out) for _ in range(3))
-        theirs = min(cost("-c", reading) for _ in range(3))
-    print(
-        f"{table_format:8}{total:12,}{total // rows:14,}{ours[0]:8.2f} s{ours[1]:6.0f} MB"
-        f"{theirs[0]:8.2f} s{theirs[1]:6.0f} MB{ours[0] / theirs[0]:7.2f}",
-        flush=True,
+        ours = time_command(*PRICEBENCH, "report", out)
+        theirs = time_command(
+            sys.executable, "-c", f"import pandas; pandas.read_{table_format}({table!r})"
+        )
+    costs = (
+        f"{x.seconds:.2f} s, {x.cpu_seconds:.2f} CPU s, {x.megabytes:,.0f} MB"
+        for x in (ours, theirs)
     )
+    ratio = max(ours.seconds / theirs.seconds, ours.cpu_seconds / theirs.cpu_seconds)
+    return table_format, f"{total:,}", f"{total // rows:,}", *costs, *at_most(ratio, 3)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="for making the rows")
+    parser.add_argument("--jobs", type=int, help="for making the rows")
     jobs = parser.parse_args().jobs
-    print(f"{'format':8}{'rows':>12}{'replications':>14}{'report':>19}{'pandas':>19}{'ratio':>7}")
-    for case in CASES:
-        measure(*case, jobs)
+    header = ["format", "rows", "replications", "report", "pandas", "worse ratio", "target"]
+    print_table(header, (measure(*case, jobs) for case in CASES))

@@ -16,11 +16,12 @@ if TYPE_CHECKING:
     from pricebench.api.recommend import recommend
     from pricebench.api.report import report
     from pricebench.api.run import read, run
+    from pricebench.api.validate import validate
 
 __version__ = "0.1.0"
 __all__ = [
     "InputError", "PricebenchError", "RunError",
-    "audit", "check", "fit", "optimum", "read", "recommend", "report", "run",
+    "audit", "check", "fit", "optimum", "read", "recommend", "report", "run", "validate",
 ]  # fmt: skip
 
 _MODULES = {"read": "run"}  # each other function has a module of its own name under `api`

@@ -2,7 +2,7 @@
 
 import ctypes
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
@@ -14,9 +14,11 @@ from pricebench.algorithms.settings.plugin import PluginSettings
 from pricebench.arrays import Floats, Ints
 from pricebench.compiled import copy, kernel_methods
 from pricebench.errors import RunError
-from pricebench.offers.sales import Sales, empty_sales
-from pricebench.offers.shop import PRICE, PROMOTION
+from pricebench.offers.sales import Sales
+from pricebench.offers.shop import PRICE, PROMOTION, Shop
 from pricebench.settings import Problem
+
+MAX_REMEMBERED_PROMOTIONS = 10_000
 
 _Callback = ctypes.CFUNCTYPE(ctypes.c_bool)
 
@@ -56,91 +58,131 @@ class Bridge(NamedTuple):
 
     on_offer: Callable[[], bool]
     on_learn: Callable[[], bool]
+    shop: Shop
     context: Floats  # (D,)
     terms: Floats  # (2, K): prices and promotion
-    batch: Sales
+    batch: Batch
+    size: Ints  # (1,): the batch's rows in use
 
     def propose(self, customer: int, context: Floats, offer: Floats) -> int:
         copy(context, self.context)
-        succeeded = self.on_offer()
+        if not self.on_offer():
+            return customer
+        for product in range(self.shop.low.size):
+            price = self.terms[PRICE, product]
+            is_within = self.shop.low[product] <= price <= self.shop.high[product]
+            if not is_within or self.shop.nearest_price(product, price) != price:
+                return customer
         copy(self.terms, offer)
-        return customer + 1 if succeeded else customer
+        return customer + 1
 
     def learn(self, sales: Sales, customers: int) -> bool:
-        size = self.batch.size[0] = sales.size[0]
-        copy(sales.contexts[:size], self.batch.contexts)
-        copy(sales.offers[:size], self.batch.offers)
-        copy(sales.counts[:size], self.batch.counts)
+        batch, shop = self.batch, self.shop
+        self.size[0] = sales.size[0]
+        for row in range(sales.size[0]):
+            copy(sales.contexts[row], batch.contexts[row])
+            copy(sales.offers[row, PRICE], batch.prices[row])
+            copy(sales.offers[row, PROMOTION], batch.promotions[row])
+            batch.choices[row], batch.profits[row] = -1, 0.0 - shop.lifetime_value
+            for product in range(shop.low.size):
+                if sales.counts[row, product]:
+                    batch.choices[row] = product
+                    batch.profits[row] += batch.prices[row, product] - shop.cost[product]
         return not self.on_learn()
 
 
 class _Host:
+    """The Python side of a bridge."""
+
     def __init__(self, section: PluginSettings, seller: Seller) -> None:
-        self.shop, self.check_offer = seller.shop, seller.check_offer
+        self.section, self.seller = section, seller
         self.failure: BaseException | None = None
-        self.accepted = b""
-        products = len(seller.products)
-        self.bridge = Bridge(
-            _Callback(lambda: self._guard(self._offer)),
-            _Callback(lambda: self._guard(self._learn)),
-            np.zeros(seller.dimension),
-            np.zeros((2, products)),
-            empty_sales(seller.batch_size, seller.dimension, products),
-        )
-
-        def construct() -> None:
-            self.plugin = section.load()(_setup(seller), **deepcopy(section.arguments))
-
-        if not self._guard(construct):
+        products, rows = len(seller.products), seller.batch_size
+        self.context, self.terms = np.zeros(seller.dimension), np.zeros((2, products))
+        self.prices, self.promotion = self.terms
+        self.allowed: set[bytes] = set()  # promotions that have passed the check
+        offers = np.empty((2, rows, products))
+        contexts, choices = np.empty((rows, seller.dimension)), np.empty(rows, np.int64)
+        self.batch = Batch(contexts, offers[0], offers[1], choices, np.empty(rows))
+        self.size = np.zeros(1, np.int64)
+        if not self._guarded(self._construct)():
             self.raise_failure(0)
+
+    def bridge(self) -> Bridge:
+        on_offer, on_learn = (_Callback(self._guarded(x)) for x in (self._offer, self._learn))
+        shop = self.seller.shop
+        return Bridge(on_offer, on_learn, shop, self.context, self.terms, self.batch, self.size)
 
     def raise_failure(self, customers: int) -> NoReturn:
         failure = self.failure
+        if failure is None:  # the bridge has refused a price, and this check words why
+            self._check_terms()
         assert failure
         if isinstance(failure, RunError | KeyboardInterrupt):
             raise failure
-        frame = traceback.extract_tb(failure.__traceback__)[-1]
+        frames = traceback.extract_tb(failure.__traceback__)
+        own = [frame for frame in frames if frame.filename in self.section.file_names]
+        frame = (own or frames)[-1]
         raise RunError(
             f"{type(failure).__name__}: {failure} ({frame.filename}, line {frame.lineno})"
         )
 
-    def _guard(self, step: Callable[[], None]) -> bool:
-        """An exception cannot pass through compiled code, so it waits here."""
-        try:
-            step()
-        except BaseException as failure:
-            self.failure = failure
-            return False
-        return True
+    def _guarded(self, step: Callable[[], None]) -> Callable[[], bool]:
+        """An exception cannot pass through compiled code, so it waits in `failure`.
+
+        A generator resumes inside its `try`. A function would meet a pending Ctrl-C before it.
+        """
+
+        def steps() -> Iterator[bool]:
+            try:
+                while True:
+                    yield True
+                    step()
+            except GeneratorExit:
+                raise
+            except BaseException as failure:
+                self.failure = failure
+            while True:
+                yield False
+
+        next(started := steps())
+        return started.__next__
+
+    def _construct(self) -> None:
+        arguments = deepcopy(self.section.arguments)
+        self.plugin = self.section.load()(describe_seller(self.seller), **arguments)
 
     def _offer(self) -> None:
-        answer, terms = self.plugin.offer(self.bridge.context.copy()), self.bridge.terms
+        answer, count = self.plugin.offer(self.context.copy()), len(self.prices)
         try:
             prices, promotion = answer
-            terms[PRICE], terms[PROMOTION] = prices, 0 if promotion is None else promotion
-        except (TypeError, ValueError):
+            levels = count if promotion is None or count == 1 else len(promotion)
+            if count > 1 and not len(prices) == levels == count:
+                raise ValueError  # NumPy would stretch one number over all products
+            self.prices[:], self.promotion[:] = prices, 0.0 if promotion is None else promotion
+        except (TypeError, ValueError, OverflowError):
             raise RunError(
-                f"offer() returned {answer!r:.80}. Return (prices, promotion): "
-                f"{terms.shape[1]} numbers each, or None for no promotion"
+                f"offer() returned {answer!r:.80}. Return (prices, promotion): each a list of "
+                f"length {count}, or None for no promotion"
             ) from None
-        if (offered := terms.tobytes()) != self.accepted:
-            try:
-                self.check_offer(*terms.tolist())
-            except Problem as problem:
-                raise RunError(f"offer() broke a rule: {str(problem).rstrip('.')}") from None
-            self.accepted = offered
+        if promotion is not None and (key := self.promotion.tobytes()) not in self.allowed:
+            self._check_terms()
+            if len(self.allowed) < MAX_REMEMBERED_PROMOTIONS:
+                self.allowed.add(key)
+
+    def _check_terms(self) -> None:
+        try:
+            self.seller.check_offer(*self.terms.tolist())
+        except Problem as problem:
+            raise RunError(f"offer() broke a rule: {str(problem).rstrip('.')}") from None
 
     def _learn(self) -> None:
-        contexts, offers, counts, (size,) = self.bridge.batch
-        prices, bought = offers[:size, PRICE].copy(), counts[:size, :-1]
-        choices = counts[:size].argmax(axis=1)
-        choices[choices == prices.shape[1]] = -1
-        profits = ((prices - self.shop.cost) * bought).sum(axis=1) - self.shop.lifetime_value
-        promotions = offers[:size, PROMOTION].copy()
-        self.plugin.learn(Batch(contexts[:size].copy(), prices, promotions, choices, profits))
+        size = self.size.item()
+        self.plugin.learn(Batch._make([column[:size].copy() for column in self.batch]))
 
 
-def _setup(seller: Seller) -> Setup:
+def describe_seller(seller: Seller) -> Setup:
+    """In copies, so that a plug-in cannot change the market."""
     shop, stock = seller.shop, seller.stock.view()
     stock.flags.writeable = False
     return Setup(
@@ -162,4 +204,4 @@ def _setup(seller: Seller) -> Setup:
 
 def build_plugin(section: PluginSettings, seller: Seller) -> Supervised:
     host = _Host(section, seller)
-    return Supervised(host.bridge, host.raise_failure)
+    return Supervised(host.bridge(), host.raise_failure)

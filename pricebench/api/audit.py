@@ -6,6 +6,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pricebench.api.arguments import Overrides, as_typed
 from pricebench.errors import InputError
 from pricebench.experiment.plan import load_plan
 
@@ -18,7 +19,7 @@ AUDITED_KEYS = {"seed", "horizon", "batch_size", "environment"}
 
 
 def audit(
-    experiment: str | Path, overrides: Sequence[str] = (), *, quotes: int = DEFAULT_QUOTES
+    experiment: str | Path, *, overrides: Overrides = (), quotes: int = DEFAULT_QUOTES
 ) -> "pd.DataFrame":
     """One row per algorithm and sweep point: stated and realised epsilons, and `refuted`.
 
@@ -26,7 +27,7 @@ def audit(
     """
     import pandas as pd
 
-    frame = pd.DataFrame(audit_rows(experiment, overrides, quotes))
+    frame = pd.DataFrame(audit_rows(experiment, as_typed(overrides), quotes))
     return frame.astype(dict.fromkeys(("epsilon", "learner_epsilon", "exact_epsilon"), float))
 
 

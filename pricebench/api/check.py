@@ -18,6 +18,7 @@ from pricebench.analysis.curves import read_study
 from pricebench.analysis.gate import Gate, run_gate
 from pricebench.analysis.regression import MIN_REPLICATIONS
 from pricebench.analysis.study import Study, arrange
+from pricebench.api.arguments import Overrides, as_typed, check_jobs
 from pricebench.engine.execution import OnProgress, execute
 from pricebench.errors import InputError, RunError
 from pricebench.experiment.catalog import shipped
@@ -41,7 +42,7 @@ def check(
     *,
     update: bool = False,
     tolerance: float = TOLERANCE,
-    overrides: Sequence[str] = (),
+    overrides: Overrides = (),
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> "pd.DataFrame":
@@ -51,9 +52,10 @@ def check(
     """
     import pandas as pd
 
-    if jobs is not None and jobs < 1:
-        raise InputError("jobs must be at least 1, or None for all cores.")
-    gate = check_details(experiment, Path(baseline), update, tolerance, overrides, jobs, scheduler)
+    check_jobs(jobs)
+    gate = check_details(
+        experiment, Path(baseline), update, tolerance, as_typed(overrides), jobs, scheduler
+    )
     return pd.DataFrame(map(gate.record, gate.outcomes))
 
 

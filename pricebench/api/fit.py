@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
+from pricebench.api.arguments import Overrides, as_typed
 from pricebench.errors import InputError
 from pricebench.experiment.document import ENVIRONMENT_FORMAT
 from pricebench.experiment.market_options import with_options
@@ -45,7 +46,7 @@ def fit_details(
     out: str | Path | None = None,
     *,
     price_range: Sequence[float] | None = None,
-    overrides: Sequence[str] = (),
+    overrides: Overrides = (),
     **options: Any,
 ) -> dict[str, Any]:
     """What `fit --format json` prints."""
@@ -63,7 +64,7 @@ def fit_details(
     with threadpool_limits(1):  # threads only spin on matrices this small
         fitted = fit_demand(log, settings, stated_share(log, settings))
     derived = environment_tree(fitted)
-    tree, environment = with_options(derived, price_range, overrides)
+    tree, environment = with_options(derived, price_range, as_typed(overrides))
     notes = fitted.log.assumptions
     notes += describe_rules(fitted.log, derived, tree, "within the range seen")
     details = summarise(fitted, environment)

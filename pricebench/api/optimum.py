@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pricebench.api.arguments import Overrides, as_typed
 from pricebench.errors import InputError
 from pricebench.experiment.plan import load_plan
 
@@ -11,11 +12,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def optimum(experiment: str | Path, overrides: Sequence[str] = ()) -> "pd.DataFrame":
+def optimum(experiment: str | Path, *, overrides: Overrides = ()) -> "pd.DataFrame":
     """One row per product, context and stage of change, with the whole offer's profit."""
     import pandas as pd
 
-    best = optimum_details(experiment, overrides)
+    best = optimum_details(experiment, as_typed(overrides))
     return pd.DataFrame(
         ({"from_customer": offer["from_customer"]} if "from_customer" in offer else {})
         | ({"context": tuple(offer["context"])} if "context" in offer else {})

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
+from pricebench.api.arguments import Overrides, as_typed
 from pricebench.errors import InputError
 from pricebench.experiment.market_options import with_options
 from pricebench.experiment.plan import load_plan
@@ -47,7 +48,7 @@ def recommend_details(
     environment: str | Path | None = None,
     customers: str | Path | None = None,
     price_range: Sequence[float] | None = None,
-    overrides: Sequence[str] = (),
+    overrides: Overrides = (),
     algorithm: str | dict[str, Any] | None = None,
     **options: Any,
 ) -> dict[str, Any]:
@@ -70,7 +71,7 @@ def recommend_details(
     derived = seller_tree(log, given)
     if "price_range" not in derived and not (price_range or overrides):
         raise InputError(f"{data} has no price for some product. Give a --price-range.")
-    tree, rules = with_options(derived, price_range, overrides)
+    tree, rules = with_options(derived, price_range, as_typed(overrides))
     log.assumptions += describe_log(log, settings.max_move)
     if not given:
         log.assumptions += describe_rules(log, derived, tree, f"within {MARGIN:.0%} of those seen")

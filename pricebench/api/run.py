@@ -1,12 +1,12 @@
 """Running an experiment, and reading its tables."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 import pyarrow as pa
 
+from pricebench.api.arguments import Overrides, as_typed, check_jobs
 from pricebench.engine.execution import execute
 from pricebench.engine.sales_log import exporting_log
 from pricebench.errors import InputError, suggest
@@ -21,7 +21,7 @@ def run(
     experiment: str | Path,
     out: str | Path | None = None,
     *,
-    overrides: Sequence[str] = (),
+    overrides: Overrides = (),
     format: TableFormat = "parquet",
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -32,9 +32,8 @@ def run(
     """Simulate what the results folder lacks, and return its regret table."""
     if format not in ("parquet", "csv"):
         raise InputError(f"Unknown format '{format}'. {suggest(format, ('parquet', 'csv'))}")
-    if jobs is not None and jobs < 1:
-        raise InputError("jobs must be at least 1, or None for all cores.")
-    plan = load_plan(experiment, overrides)
+    check_jobs(jobs)
+    plan = load_plan(experiment, as_typed(overrides))
     folder = Path(out) if out else plan.default_folder
     with exporting_log(plan, Path(log) if log else None, log_algorithm):
         execute(plan, folder, format, jobs=jobs, scheduler=scheduler, overwrite=overwrite)

@@ -89,7 +89,7 @@ def load_plan(experiment: str | Path, overrides: Sequence[str] = ()) -> Plan:
 def _points(
     base: Any, axes: dict[str, list[Choice]], later: list[tuple[Any, Any]]
 ) -> Iterator[Point]:
-    count, environments = math.prod(map(len, axes.values())), {}
+    count, environments = math.prod(map(len, axes.values())), dict[Any, Any]()
     for choices in itertools.product(*axes.values()):
         values = {str(key): choice.cell for key, choice in zip(axes, choices, strict=True)}
         edits = [*zip(axes, (choice.typed for choice in choices), strict=True), *later]

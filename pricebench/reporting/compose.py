@@ -134,11 +134,7 @@ class _Layout:
                 rows.append((title, [settings(own, best.label), *_cells(each)]))
         if not rows:
             return Section("", [])
-        cut = (
-            f" Shown: the nearest {len(rows):,} of {len(every):,}."
-            if len(rows) < len(every)
-            else ""
-        )
+        cut = f" Shown: the nearest {len(rows):,} of {len(every):,}." * (len(rows) < len(every))
         table = Table(["settings", *_DIFFERENCE], grouped(rows), (0, 3))
         return Section("Differences between settings", [table, _method(every) + cut])
 

@@ -125,4 +125,4 @@ def conform(arrays: dict[str, pa.Array], schema: pa.Schema) -> pa.Table:
 def _numbers(values: Floats) -> pa.Array:
     """`pa.array` would import pandas, which takes longer than a small run."""
     kind = pa.from_numpy_dtype(values.dtype)
-    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values.ravel())])

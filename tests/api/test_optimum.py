@@ -36,7 +36,7 @@ def test_known_optima_by_store():
 
 
 def test_known_optima_by_cluster():
-    profits = optimum("clusters", ["environment.contexts.sd=0", "horizon=2048"])
+    profits = optimum("clusters", overrides={"environment.contexts.sd": 0, "horizon": 2048})
     by_center = dict(zip((context[0] for context in profits.context), profits.profit, strict=True))
     expected = {1.5333: 11.5419, 1.2733: 11.6786, -0.8562: 7.8274}
     assert {key: by_center[key] for key in expected} == pytest.approx(expected, abs=5e-5)
@@ -85,4 +85,4 @@ def test_a_swept_environment_must_be_pinned(write_experiment):
     path = write_experiment(sweep={"environment.cost": [0, 1]})
     with pytest.raises(InputError, match=r"--set environment\.cost=VALUE"):
         optimum(path)
-    assert optimum(path, ["environment.cost=1"]).profit[0] < 10
+    assert optimum(path, overrides=["environment.cost=1"]).profit[0] < 10

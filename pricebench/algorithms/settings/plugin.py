@@ -1,20 +1,16 @@
 """Settings of a user's own algorithm, named `module:Class` or `file.py:Class`."""
 
-import importlib.util
 import inspect
-import sys
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import ConfigDict, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from pricebench.algorithms.settings.base import AlgorithmSettings
+from pricebench.algorithms.settings.plugin_files import execute, find_source, local_imports
 from pricebench.errors import suggest
 from pricebench.located import interpret, place_of
-from pricebench.settings import FileContent, InputFile, Problem
+from pricebench.settings import InputFile, Problem
 
 if TYPE_CHECKING:
     from pricebench.algorithms.protocol import Algorithm, Seller
@@ -26,15 +22,18 @@ class PluginSettings(AlgorithmSettings):
     model_config = ConfigDict(extra="allow")
 
     type: str = Field(pattern=":", description="`module:Class` or `file.py:Class`.")
-    plugin_source: InputFile | None = Field(None, description="Found from `type`; leave it out.")
+    # Found from `type`. Results record their hashes, so that changed code is noticed.
+    plugin_source: SkipJsonSchema[InputFile | None] = None
+    plugin_imports: SkipJsonSchema[list[InputFile]] = Field([])
 
     @model_validator(mode="before")
     @classmethod
-    def _find_source(cls, typed: dict[str, Any]) -> dict[str, Any]:
-        module, folder = typed["type"].rpartition(":")[0], place_of(typed["type"]).folder
-        path = folder / module if module.endswith(".py") else _module_path(module, folder)
+    def _find_files(cls, typed: dict[str, Any]) -> dict[str, Any]:
+        module = typed["type"].rpartition(":")[0]
+        path = find_source(module, place_of(typed["type"]).folder)
         own = {key: typed[key] for key in ("type", "name") if key in typed}
-        return interpret(typed) | own | {"plugin_source": path.absolute()}
+        files = {"plugin_source": path, "plugin_imports": local_imports(module, path)}
+        return interpret(typed) | own | files
 
     @model_validator(mode="after")
     def _check_class(self) -> Self:
@@ -44,10 +43,10 @@ class PluginSettings(AlgorithmSettings):
                 raise Problem(f"the class needs a method '{method}'. See docs/plug-ins.md.", "type")
         signature = inspect.signature(plugin)
         try:
-            signature.bind("seller", **self.arguments)
+            signature.bind("setup", **self.arguments)
         except TypeError as error:
             raise Problem(
-                f"{plugin.__name__}{signature} cannot take the seller and these keys: {error}."
+                f"{plugin.__name__}{signature} cannot take the setup and these keys: {error}."
             ) from None
         return self
 
@@ -55,12 +54,16 @@ class PluginSettings(AlgorithmSettings):
     def arguments(self) -> dict[str, Any]:
         return self.model_extra or {}
 
+    @property
+    def file_names(self) -> list[str]:
+        return [str(file.path) for file in (self.plugin_source, *self.plugin_imports) if file]
+
     def load(self) -> Any:
         """The user's class. This runs their file."""
         assert self.plugin_source
         module_name, _, class_name = self.type.rpartition(":")
         try:
-            module = _execute(module_name, self.plugin_source)
+            module = execute(module_name, self.plugin_source)
         except (Exception, SystemExit) as error:
             failure = f"{type(error).__name__}: {error}"
             raise Problem(f"{self.plugin_source.path} failed to load: {failure}", "type") from None
@@ -73,32 +76,3 @@ class PluginSettings(AlgorithmSettings):
         from pricebench.algorithms.plugin import build_plugin
 
         return build_plugin(self, seller)
-
-
-def _module_path(module: str, folder: Path) -> Path:
-    """A module's file: beside the experiment, in the working folder, or installed."""
-    relative = module.replace(".", "/")
-    for root in (folder, Path()):
-        for path in (root / f"{relative}.py", root / relative / "__init__.py"):
-            if path.is_file():
-                return path
-    with suppress(ImportError, ValueError):
-        spec = importlib.util.find_spec(module)
-        if spec and spec.origin:
-            return Path(spec.origin)
-    raise Problem(f"no module '{module}'. Put {relative}.py beside the experiment.", "type")
-
-
-@cache
-def _execute(name: str, source: FileContent) -> ModuleType:
-    """Run the text that was fingerprinted, which is also all that a remote worker has."""
-    is_package = source.path.name == "__init__.py"
-    package = "" if name.endswith(".py") else name if is_package else name.rpartition(".")[0]
-    root = source.path.parents[package.count(".") + 1 if package else 0]
-    if str(root) not in sys.path:
-        sys.path.append(str(root))
-    module = ModuleType(f"pricebench_plugin_{source.identity()['sha256'][:12]}")
-    module.__file__, module.__package__ = str(source.path), package
-    sys.modules[module.__name__] = module
-    exec(compile(source.content, source.path, "exec"), vars(module))
-    return module
