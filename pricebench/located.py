@@ -5,6 +5,7 @@ while `horizon: 1e5` becomes a number.
 """
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,8 +25,9 @@ NOWHERE = Place("the settings")
 
 
 class Text(str):
-    place = NOWHERE
-    quoted = False
+    __slots__ = ("place", "quoted")  # there can be millions
+    place: Place
+    quoted: bool
 
 
 class Items(list[Any]):
@@ -38,9 +40,9 @@ class Entries(dict[str, Any]):
     place = NOWHERE
 
 
-def text_at(typed: str, place: Place) -> Text:
+def text_at(typed: str, place: Place, quoted: bool = False) -> Text:
     text = Text(typed)
-    text.place = place
+    text.place, text.quoted = place, quoted
     return text
 
 
@@ -48,6 +50,7 @@ def place_of(node: object, default: Place = NOWHERE) -> Place:
     return node.place if isinstance(node, Text | Items | Entries) else default
 
 
+@lru_cache(maxsize=1024)
 def spelling(key: str) -> str:
     """One spelling for `Batch-Size` and `batch_size`."""
     return re.sub(r"[- ]", "_", key.strip().lower())

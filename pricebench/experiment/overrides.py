@@ -68,8 +68,8 @@ def _find_item(items: list[Any], key: str, place: Place) -> tuple[int, str]:
         if name and (key == name or key.startswith(f"{name}.")):
             return names[name], key[len(name) + 1 :]
     head = key.partition(".")[0]
-    remedy = suggest(head, [name for name in labels if name] or list(names)[:10])
-    raise InputError(f"{place}: the list has no entry '{head}'. {remedy}")
+    remedy = suggest(head, [name for name in labels if name] or map(str, range(len(items))[:10]))
+    raise InputError(f"{place}: the list has no entry '{head:.60}'. {remedy}")
 
 
 def _label(item: Any) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pricebench.environments.settings.environment import Environment
 from pricebench.errors import InputError
 from pricebench.experiment.catalog import locate
 from pricebench.experiment.description import Experiment
@@ -89,7 +90,8 @@ def load_plan(experiment: str | Path, overrides: Sequence[str] = ()) -> Plan:
 def _points(
     base: Any, axes: dict[str, list[Choice]], later: list[tuple[Any, Any]]
 ) -> Iterator[Point]:
-    count, environments = math.prod(map(len, axes.values())), dict[Any, Any]()
+    count = math.prod(map(len, axes.values()))
+    environments: dict[tuple[Cell, ...], Environment] = {}
     for choices in itertools.product(*axes.values()):
         values = {str(key): choice.cell for key, choice in zip(axes, choices, strict=True)}
         edits = [*zip(axes, (choice.typed for choice in choices), strict=True), *later]

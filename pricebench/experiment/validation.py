@@ -16,9 +16,9 @@ Section = TypeVar("Section", bound=Settings)
 
 _MESSAGES = {
     "model_type": "expected keys with values. Check the indentation, and the space after each ':'.",
-    "list_type": "expected a list, such as [1, 2].",
-    "too_short": "has {actual_length} entries. Give at least {min_length}.",
-    "too_long": "has {actual_length} entries. Give at most {max_length}.",
+    "list_type": "expected a list. Put its entries in brackets, with commas between them.",
+    "too_short": "has too few entries. Give at least {min_length}.",
+    "too_long": "has too many entries. Give at most {max_length}.",
     "greater_than": "must be above {gt:g}.",
     "greater_than_equal": "must be at least {ge:g}.",
     "less_than": "must be below {lt:,}.",

@@ -1,19 +1,31 @@
 """Reads YAML into located text, lists and mappings, within limits of size and depth."""
 
+import gc
+import re
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from pricebench.errors import InputError
-from pricebench.located import Entries, Items, Place, Text
+from pricebench.located import Entries, Items, Place, Text, text_at
 
 MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 32
 MAX_VALUES = 2_000_000  # an alias counts as what it stands for, and long text as several
 
+# What people type, or paste from a page, that YAML rejects.
+_CAUSES = {
+    rb"^ *\t": "Indent with spaces, not tabs.",
+    rb"\xc2\xa0": "The line holds a no-break space. Retype its spaces.",
+    rb"^```": "Remove the Markdown fence.",
+    rb"^ *(\w+:\S|-[a-zA-Z{]|\w+ *=)": "Write 'key: value' or '- item', with the space.",
+    rb"\[[^]]*$|\{[^}]*$": "Close the bracket, or put commas between its entries.",
+}
 _NULLS = ("", "~", "null", "Null", "NULL")
+_STRING_TAG = "tag:yaml.org,2002:str"
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -30,26 +42,37 @@ def read_file(path: Path) -> Any:
 
 def read_text(content: bytes, origin: Place) -> Any:
     """The one document in `content`. Places carry line numbers if `origin` has one."""
+    was_collecting = gc.isenabled()
+    gc.disable()  # a large tree has no cycles, and looking for them would take half the time
     try:
         return _Builder(yaml.parse(content, _Parser), origin).document()
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        place = origin._replace(line=mark.line + 1 if origin.line and mark else None)
-        began = error.context_mark
-        context = f" ({error.context}, from line {began.line + 1})" if began and origin.line else ""
-        raise InputError(
-            f"{place}: not valid YAML: {error.problem}{context}. "
-            "Indent with spaces, close brackets, and quote text that holds ': ' or '#'."
-        ) from None
+        raise InputError(_explain(error, content, origin)) from None
     except yaml.reader.ReaderError as error:
         place = origin._replace(line=origin.line and content.count(b"\n", 0, error.position) + 1)
         raise InputError(f"{place}: not readable as text. Save it as UTF-8.") from None
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _explain(error: Any, content: bytes, origin: Place) -> str:
+    """The parser often stumbles a line after the mistake, so that line is looked at too."""
+    lines, last = content.splitlines(), error.problem_mark.line
+    first = error.context_mark.line if "simple key" in (error.context or "") else last
+    remedy = "Check the indentation and brackets, and quote text that holds ': ' or '#'."
+    for number, (pattern, cause) in product((first, first - 1), _CAUSES.items()):
+        if 0 <= number < len(lines) and re.search(pattern, lines[number][:200]):
+            first, remedy = number, cause
+            break
+    place = origin._replace(line=origin.line and first + 1)
+    return f"{place}: not valid YAML ({error.problem}). {remedy}"
 
 
 class _Builder:
     def __init__(self, events: Iterator[Any], origin: Place) -> None:
         self.events = events
-        self.origin = origin
+        self.origin = self.place = origin
         self.anchors: dict[str, tuple[Any, int, int]] = {}  # the node, its size and its height
         self.values = 0
         self.deepest = 0
@@ -65,9 +88,10 @@ class _Builder:
         return root
 
     def _place(self, event: Any) -> Place:
-        return Place(
-            self.origin.source, self.origin.line and event.start_mark.line + 1, self.origin.folder
-        )
+        """The values of one line share one."""
+        if self.origin.line and self.place.line != event.start_mark.line + 1:
+            self.place = self.origin._replace(line=event.start_mark.line + 1)
+        return self.place
 
     def _count(self, values: int, depth: int, place: Place) -> None:
         self.values += values
@@ -81,6 +105,7 @@ class _Builder:
             )
 
     def _node(self, event: Any, depth: int) -> Any:
+        node: Any
         place = self._place(event)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
@@ -91,8 +116,7 @@ class _Builder:
         before, around, self.deepest = self.values, self.deepest, depth
         self._count(1 + len(getattr(event, "value", "")) // 20, depth, place)
         if isinstance(event, yaml.ScalarEvent):
-            node = Text(event.value)
-            node.quoted = bool(event.style) or event.tag == "tag:yaml.org,2002:str"
+            node = text_at(event.value, place, bool(event.style) or event.tag == _STRING_TAG)
         elif isinstance(event, yaml.SequenceStartEvent):
             node = Items(self._children(depth))
         else:
