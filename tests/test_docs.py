@@ -10,6 +10,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -78,3 +79,9 @@ def test_a_broken_example_fails(scratch):
     run_examples(page, scratch)
     with pytest.raises(AssertionError, match=r"b\.yaml"):
         run_examples(page + "```sh\ncat b.yaml | sort\ntrue\n```\n", scratch)
+
+
+def test_the_reference_is_current():
+    maker = runpy.run_path(str(ROOT / "docs/make_reference.py"))
+    is_current = maker["PAGE"].read_text(encoding="utf-8") == maker["reference"]()
+    assert is_current, "Refresh it: python docs/make_reference.py"
