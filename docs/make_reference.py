@@ -1,6 +1,7 @@
 """Writes docs/reference.md from the settings classes: `python docs/make_reference.py`."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -68,7 +69,7 @@ class Reference:
             if common:
                 yield f"Shared keys: {', '.join(f'`{key}`' for key in common)}.\n"
         if shared:
-            yield f"### Keys shared by {title.lower()}\n"
+            yield f"### Shared keys of {title.lower()}\n"
             yield from table(row for key, row in counts if shared.get(key) == row)
 
     def rows(self, section):
@@ -83,18 +84,20 @@ class Reference:
         return rows
 
     def value(self, node):
-        words, alternatives = [], forms(node)
-        for form in alternatives:
+        words = []
+        for form in forms(node):
             if "$ref" in form or ("enum" in form and sections_of(node)):
                 title = self.titles[sections_of(node)]
                 words.append(f"[{title.lower()}](#{title.lower().replace(' ', '-')})")
             elif "enum" in form:
                 words += [f"`{choice}`" for choice in form["enum"]]
             elif "items" in form:
-                plain = len(alternatives) > 1 and words
-                words.append("a list" if plain else f"list of {self.value(form['items'])}")
+                entries = re.sub(r"\b(number|list)\b", r"\1s", self.value(form["items"]))
+                words.append("a list" if words else f"list of {entries}")
             elif form.get("type") != "null":
-                bounds = [f"{sign} {form[key]:,.10g}" for key, sign in BOUNDS.items() if key in form]
+                bounds = [
+                    f"{sign} {form[key]:,.10g}" for key, sign in BOUNDS.items() if key in form
+                ]
                 kind = form.get("type", "anything")
                 words.append(" ".join([KINDS.get(kind, kind), ", ".join(bounds)]).strip())
         return " or ".join(dict.fromkeys(words))
