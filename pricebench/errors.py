@@ -20,6 +20,14 @@ class RunError(PricebenchError):
     """A run failed, or results are incomplete where complete ones are needed."""
 
 
+def unknown_version(path: object, found: object, newest: int) -> InputError:
+    """For a file that a later release wrote."""
+    return InputError(
+        f"{path} has format version {found!s:.20}, and this pricebench reads up to {newest}. "
+        "Upgrade pricebench."
+    )
+
+
 def suggest(typed: str, valid: Iterable[str]) -> str:
     """The remedy for an unknown name: the nearest valid one, or all of them."""
     names = list(valid)

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, FiniteFloat
 
 from pricebench.analysis.settings import Value, flatten
-from pricebench.errors import InputError
+from pricebench.errors import InputError, unknown_version
 from pricebench.files import replacing
 from pricebench.results.manifest import Manifest, Series, StoredPoint
 
@@ -77,10 +77,7 @@ def read_baseline(path: Path) -> Baseline:
     try:
         stored = json.loads(_content(path))
         if stored["kind"] == KIND and stored["format_version"] > BASELINE_VERSION:
-            raise InputError(
-                f"{path} has format version {stored['format_version']}, and this pricebench "
-                f"reads up to {BASELINE_VERSION}. Upgrade pricebench."
-            )
+            raise unknown_version(path, stored["format_version"], BASELINE_VERSION)
         return Baseline.model_validate(stored)
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from pricebench.environments.settings.environment import Environment
-from pricebench.errors import InputError, suggest
+from pricebench.errors import InputError, suggest, unknown_version
 from pricebench.experiment.description import Experiment
 from pricebench.experiment.overrides import with_value
 from pricebench.experiment.yaml_tree import read_file
@@ -44,10 +44,7 @@ def _read_mapping(path: Path) -> Any:
         )
     version = interpret(tree.pop("format_version", ENVIRONMENT_FORMAT))
     if version not in range(1, ENVIRONMENT_FORMAT + 1):
-        raise InputError(
-            f"{path} has format version {version!s:.20}, and this pricebench reads up to "
-            f"{ENVIRONMENT_FORMAT}. Upgrade pricebench."
-        )
+        raise unknown_version(path, version, ENVIRONMENT_FORMAT)
     # Checked here for an environment file's sake: only one of its keys is read later.
     known = [*Experiment.model_fields, "sweep"]
     for key in tree:

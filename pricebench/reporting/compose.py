@@ -49,7 +49,7 @@ def full_report(findings: Findings, max_rows: int) -> Document:
             layout.entries(
                 "Simple regret, growth and cost",
                 columns.LEARNING,
-                "Simple regret is per customer, up to each share of the horizon. Regret grows as "
+                "Simple regret is per customer, at each share of the horizon. Regret grows as "
                 "t^exponent in the second half: 1 is no learning. Volatility is the mean price "
                 "move between customers, as a share of the range.",
             ),

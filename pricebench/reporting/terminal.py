@@ -51,7 +51,8 @@ def _table(table: Table, width: int) -> Iterator[Text]:
     groups = [(g.title, [[*map(printable, row)] for row in g.rows]) for g in table.groups]
     everything = [*heads, *(row for _, rows in groups for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*everything, strict=True)]
-    gap = "  " if sum(widths) + 2 * (len(widths) - 1) <= width else " "
+    is_crowded = len(widths) > 2 and sum(widths) + 2 * (len(widths) - 1) > width
+    gap = " " if is_crowded else "  "
     for _ in range(sum(widths) + len(gap) * (len(widths) - 1) - width):
         widest = max(table.text_columns, key=widths.__getitem__)
         widths[widest] -= widths[widest] > MIN_TEXT_WIDTH

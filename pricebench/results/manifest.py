@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from pricebench.errors import InputError
+from pricebench.errors import InputError, unknown_version
 from pricebench.files import replacing
 from pricebench.results.format import FORMAT_VERSION, MANIFEST, Facts, Task
 
@@ -76,10 +76,7 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         stored = json.loads(path.read_bytes())
         if stored["format_version"] > FORMAT_VERSION:
-            raise InputError(
-                f"{path} has format version {stored['format_version']}, and this pricebench "
-                f"reads up to {FORMAT_VERSION}. Upgrade pricebench."
-            )
+            raise unknown_version(path, stored["format_version"], FORMAT_VERSION)
         return Manifest.model_validate(stored)
     except (ValueError, ValidationError, KeyError, TypeError):
         raise InputError(

@@ -141,3 +141,26 @@ def test_version_1_files_still_open(format):
         last.cumulative_regret.mean().to_dict()
     )
     assert len(pricebench.read(folder, "offers")) == 2 * 2 * (4 + 2)
+
+
+def test_a_version_1_baseline_still_fits_its_experiment(write_experiment):
+    """A new setting with a default would otherwise orphan every baseline that users have."""
+    market = {
+        "products": ["tea", "coffee"],
+        "demand": {"type": "logit", "alpha": 1, "beta": [[0.1, 0.2], [0.2, 0.3]], "gamma": 0.5},
+        "contexts": {"type": "segments", "weights": [1, 1]},
+        "price_range": [0, 30],
+        "promotions": "simplex",
+    }
+    algorithms = ["random", {"type": "fixed", "prices": 10}]
+    experiment = write_experiment(
+        horizon=40, environment=market, algorithms=algorithms, sweep={"batch_size": [10, 20]}
+    )
+    assert len(pricebench.check(experiment, FIXTURES / "baseline-v1.json")) == 4
+
+
+def test_results_of_a_newer_version_say_to_upgrade(tmp_path):
+    manifest = shutil.copytree(FIXTURES / "results-v1-csv", tmp_path / "r") / "manifest.json"
+    manifest.write_text(json.dumps({"format_version": 99}))
+    with pytest.raises(InputError, match=r"format version 99.*Upgrade pricebench"):
+        pricebench.report(tmp_path / "r")
