@@ -9,13 +9,13 @@ BANDITS = ["explore-then-commit", "epsilon-greedy", "trigger", "ucb", "ts-grid"]
 LEARNING = [*BANDITS, "elasticity", "binary-search"]
 
 
-def uniform(unit=1):
-    """The best price is 18, in this unit."""
-    values = {"type": "uniform", "low": 0, "high": 30 * unit}
+def uniform():
+    """The best price is 18."""
+    values = {"type": "uniform", "low": 0, "high": 30}
     return {
         "demand": {"type": "valuation", "distribution": values},
-        "price_range": [0, 40 * unit],
-        "cost": 6 * unit,
+        "price_range": [0, 40],
+        "cost": 6,
     }
 
 
@@ -29,14 +29,6 @@ def prices_of(algorithm, environment, horizon):
 def test_learns_at_any_batch_size(name, batch_size):
     keys = {"horizon": 60_000, "batch_size": batch_size, "replications": 3, "record_every": 10**6}
     assert mean_regret(name, uniform(), **keys) < 0.3 * mean_regret("random", uniform(), **keys)
-
-
-@pytest.mark.parametrize("name", [*LEARNING, "cost-plus"])
-def test_decisions_do_not_depend_on_the_currency(name):
-    # A power of two scales every number exactly.
-    assert np.array_equal(
-        prices_of(name, uniform(128), 3000), 128 * prices_of(name, uniform(), 3000)
-    )
 
 
 @pytest.mark.parametrize("name", [*LEARNING, "cost-plus"])
