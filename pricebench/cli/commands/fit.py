@@ -75,6 +75,6 @@ def command(
     else:
         show_fit(details)
     for warning in details["warnings"]:
-        messages.print(f"Warning: {warning}")
+        messages.print(f"Warning: {warning}", soft_wrap=True)
     if out:
         messages.print(f"Wrote {out}. Next: pricebench run {out}", soft_wrap=True)

@@ -96,7 +96,7 @@ def command(
             output.print(end="\n" * (index > 0))
             _print_offer(details["products"], offer)
     for note in [] if quiet else details["assumptions"]:
-        messages.print(f"Note: {note}")
+        messages.print(f"Note: {note}", soft_wrap=True)
 
 
 def _print_offer(products: list[str], offer: dict[str, Any]) -> None:
