@@ -1,19 +1,23 @@
 """Times `fit` beside xlogit on million-row choice logs, then `fit` and `recommend` at two sizes.
 
 Commands and the peer are fresh processes, timed whole, from a CSV file to estimates with errors.
-Each reading is the better of two, in CPU seconds on one BLAS thread. Needs `pip install xlogit`.
+Readings are CPU seconds on one BLAS thread. The gap is the largest relative difference in an
+estimate or its error. Needs `pip install xlogit`.
 """
 
 import json
 import os
 import subprocess
 import sys
-import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from timing import PRICEBENCH, at_least, at_most, print_table, time_call, time_command
+
 os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
+THIS_SCRIPT = (sys.executable, __file__)
 PRODUCTS = ["a", "b", "c", "d"]
 LONG = {"product": "product", "period": "visit", "choice": "chosen", "promotion": "promotion"}
 WIDE = {"choice": "choice", "promotion": "promotion"}
@@ -56,8 +60,8 @@ def write_logs(folder):
     save("weekly.csv", weekly | {"price": prices, "units": units})
 
 
-def fit_by_xlogit(path):
-    """Prints the estimates and errors of `fit --common-slopes`, in its order."""
+def fit_by_xlogit(path, out):
+    """Writes the estimates and errors of `fit --common-slopes`, in its order."""
     import numpy as np
     import pandas as pd
     from xlogit import MultinomialLogit
@@ -73,75 +77,64 @@ def fit_by_xlogit(path):
     features = np.column_stack([*(products == x for x in (1, 2, 3)), -prices, promoted])
     model = MultinomialLogit()
     model.fit(features, chosen, list("bcdpf"), alts=products, ids=visits, verbose=0)
-    print(json.dumps([*model.coeff_, *model.stderr]))
+    Path(out).write_text(json.dumps([*model.coeff_, *model.stderr]))
 
 
 def time_in_python(command, path, options):
     """Prints the CPU seconds of a call, once imports and kernels are loaded."""
     import pricebench
 
-    for _ in range(2):
-        start = time.process_time()
-        getattr(pricebench, command)(path, **json.loads(options))
-    print(time.process_time() - start)
+    call = partial(getattr(pricebench, command), path, **json.loads(options))
+    print(time_call(call, repeats=2).cpu_seconds)
 
 
-def cost(*arguments, repeats=2):
-    """A fresh Python's CPU seconds, peak megabytes and output."""
-    readings = []
-    for _ in range(repeats):
-        command = [sys.executable, *map(str, arguments)]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-            printed = child.stdout.read()
-            _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0, command
-        unit = 2**20 if sys.platform == "darwin" else 2**10
-        readings.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit, printed))
-    return min(readings)
+def printed_by(*command):
+    process = subprocess.run(list(map(str, command)), capture_output=True, check=True)
+    return json.loads(process.stdout or "null")
 
 
-def through_cli(command, path, options, *more):
+def command_line(command, path, options):
     flags = [f"--{key.replace('_', '-')}={value}" for key, value in options.items()]
-    return cost("-m", "pricebench", command, path, *flags, *more, "--format=json")
+    return (*PRICEBENCH, command, path, *flags, "--format=json")
+
+
+def shown(reading):
+    return f"{reading.cpu_seconds:.2f} s, {reading.megabytes:.0f} MB"
 
 
 def beside_xlogit(folder):
-    print("| A million rows | `fit` | xlogit | Speed-up (target 2) | Memory (target 1) ", end="")
-    print("| Largest gap in estimates | in errors |\n|---|---|---|---|---|---|---|")
     for name, options in (("long", LONG), ("wide", WIDE)):
-        path = folder / f"{name}.csv"
-        ours = through_cli("fit", path, options, "--common-slopes")
-        theirs = cost(__file__, "fit_by_xlogit", path)
-        rows = json.loads(ours[2])["estimates"][1:]
+        path, theirs_file = folder / f"{name}.csv", folder / "xlogit.json"
+        command = (*command_line("fit", path, options), "--common-slopes")
+        rows = printed_by(*command)["estimates"][1:]
+        ours = time_command(*command, repeats=2)
+        theirs = time_command(*THIS_SCRIPT, "fit_by_xlogit", path, theirs_file, repeats=2)
         found = [row[key] for key in ("estimate", "standard_error") for row in rows]
-        gaps = [abs(x / y - 1) for x, y in zip(found, json.loads(theirs[2]), strict=True)]
-        print(
-            f"| {name} | {ours[0]:.2f} s, {ours[1]:.0f} MB | {theirs[0]:.2f} s, {theirs[1]:.0f} MB "
-            f"| {theirs[0] / ours[0]:.2f} | {ours[1] / theirs[1]:.2f} "
-            f"| {max(gaps[:5]):.0e} | {max(gaps[5:]):.0e} |",
-            flush=True,
+        pairs = zip(found, json.loads(theirs_file.read_text()), strict=True)
+        yield (
+            name,
+            shown(ours),
+            shown(theirs),
+            *at_least(theirs.cpu_seconds / ours.cpu_seconds, 2),
+            *at_most(ours.megabytes / theirs.megabytes, 1),
+            f"{max(abs(x / y - 1) for x, y in pairs):.0e}",
         )
 
 
 def across_inputs(folder):
-    print("\n| Log | Command | Command line | Python call | Over `pandas.read_csv` in a process |")
-    print("|---|---|---|---|---|")
     for label, name, options in (
-        ("1,000 choices", "small", WIDE | {"outside_share": 0.5}),
-        ("A million choices", "wide", WIDE | {"outside_share": 0.5}),
+        ("1,000 purchases", "small", WIDE | {"outside_share": 0.5}),
+        ("A million purchases", "wide", WIDE | {"outside_share": 0.5}),
         ("A million buy-or-not, 5 segments", "test", TEST),
         ("100 products, 1,000 weeks", "weekly", WEEKLY),
     ):
         path = folder / f"{name}.csv"
-        floor = cost("-c", f"import pandas; pandas.read_csv({str(path)!r})")[0]
+        floor = time_command(sys.executable, "-c", f"import pandas; pandas.read_csv({str(path)!r})")
         for command in ("fit", "recommend"):
-            seconds, memory, _ = through_cli(command, path, options)
-            call = cost(__file__, "time_in_python", command, path, json.dumps(options), repeats=1)
-            print(
-                f"| {label} | `{command}` | {seconds:.2f} s, {memory:.0f} MB "
-                f"| {float(call[2]):.3f} s | {seconds / floor:.1f} |",
-                flush=True,
-            )
+            call = printed_by(*THIS_SCRIPT, "time_in_python", command, path, json.dumps(options))
+            whole = time_command(*command_line(command, path, options), repeats=1)
+            ratio = whole.cpu_seconds / floor.cpu_seconds
+            yield label, f"`{command}`", f"{call:.3f} s", shown(whole), f"{ratio:.1f}"
 
 
 if __name__ == "__main__":
@@ -150,6 +143,9 @@ if __name__ == "__main__":
     else:
         with TemporaryDirectory() as scratch:
             # In a child, since a process starts with its parent's peak memory.
-            cost(__file__, "write_logs", scratch, repeats=1)
-            beside_xlogit(Path(scratch))
-            across_inputs(Path(scratch))
+            printed_by(*THIS_SCRIPT, "write_logs", scratch)
+            header = "A million rows|`fit`|xlogit|Speed-up|Target|Memory|Target|Largest gap"
+            print_table(header.split("|"), beside_xlogit(Path(scratch)))
+            print()
+            header = "Log|Command|Python call|Command line|Over a script that only reads it"
+            print_table(header.split("|"), across_inputs(Path(scratch)))

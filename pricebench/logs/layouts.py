@@ -9,7 +9,9 @@ from pricebench.environments.settings.environment import MAX_PRODUCTS
 from pricebench.errors import InputError
 from pricebench.located import spelling
 from pricebench.settings import MAX_LABEL_LENGTH
-from pricebench.tables.table import MAX_CELLS, TOTALS, Labels, Table, label_key, shown
+from pricebench.tables.table import TOTALS, Labels, Table, label_key, shown
+
+MAX_CELLS = 50_000_000  # products times occasions, which a small long file can make huge
 
 
 def family(table: Table, stem: str) -> dict[str, str]:
@@ -86,7 +88,9 @@ class Long:
         _check_products(table, labels.names)
         self.products, count = labels.names, int(occasions.max(initial=-1)) + 1
         if len(self.products) * count > MAX_CELLS:
-            raise InputError(f"{table.source}: products times periods is above {MAX_CELLS:,}.")
+            raise InputError(
+                f"{table.source}: products times periods is above {MAX_CELLS:,}. Use a sample."
+            )
         every = np.arange(len(table))
         self.cells = np.full((len(self.products), count), -1)
         self.cells[labels.codes, occasions] = every
