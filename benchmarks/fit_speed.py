@@ -5,10 +5,12 @@ Readings are CPU seconds on one BLAS thread. The gap is the largest relative dif
 estimate or its error. Needs `pip install xlogit`.
 """
 
+import compileall
 import json
 import os
 import subprocess
 import sys
+import time
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,11 +63,12 @@ def write_logs(folder):
 
 
 def fit_by_xlogit(path, out):
-    """Writes the estimates and errors of `fit --common-slopes`, in its order."""
+    """Writes its seconds after imports, then the estimates and errors of `fit --common-slopes`."""
     import numpy as np
     import pandas as pd
     from xlogit import MultinomialLogit
 
+    began = time.process_time()
     frame = pd.read_csv(path)
     if "visit" in frame:
         prices, promoted, chosen = (frame[x].to_numpy() for x in ("price", "promotion", "chosen"))
@@ -77,7 +80,7 @@ def fit_by_xlogit(path, out):
     features = np.column_stack([*(products == x for x in (1, 2, 3)), -prices, promoted])
     model = MultinomialLogit()
     model.fit(features, chosen, list("bcdpf"), alts=products, ids=visits, verbose=0)
-    Path(out).write_text(json.dumps([*model.coeff_, *model.stderr]))
+    Path(out).write_text(json.dumps([time.process_time() - began, *model.coeff_, *model.stderr]))
 
 
 def time_in_python(command, path, options):
@@ -110,12 +113,15 @@ def beside_xlogit(folder):
         ours = time_command(*command, repeats=2)
         theirs = time_command(*THIS_SCRIPT, "fit_by_xlogit", path, theirs_file, repeats=2)
         found = [row[key] for key in ("estimate", "standard_error") for row in rows]
-        pairs = zip(found, json.loads(theirs_file.read_text()), strict=True)
+        their_call, *expected = json.loads(theirs_file.read_text())
+        pairs, keywords = zip(found, expected, strict=True), options | {"common_slopes": True}
+        our_call = printed_by(*THIS_SCRIPT, "time_in_python", "fit", path, json.dumps(keywords))
         yield (
             name,
             shown(ours),
             shown(theirs),
             *at_least(theirs.cpu_seconds / ours.cpu_seconds, 2),
+            f"{their_call / our_call:.1f}",
             *at_most(ours.megabytes / theirs.megabytes, 1),
             f"{max(abs(x / y - 1) for x, y in pairs):.0e}",
         )
@@ -141,10 +147,12 @@ if __name__ == "__main__":
     if len(sys.argv) > 1:
         globals()[sys.argv[1]](*sys.argv[2:])
     else:
+        # As installing does, and did for the peer.
+        compileall.compile_dir(Path(__file__).parents[1] / "pricebench", quiet=1)
         with TemporaryDirectory() as scratch:
             # In a child, since a process starts with its parent's peak memory.
             printed_by(*THIS_SCRIPT, "write_logs", scratch)
-            header = "A million rows|`fit`|xlogit|Speed-up|Target|Memory|Target|Largest gap"
+            header = "A million rows|`fit`|xlogit|Speed-up|Target|After imports|Memory|Target|Gap"
             print_table(header.split("|"), beside_xlogit(Path(scratch)))
             print()
             header = "Log|Command|Python call|Command line|Over a script that only reads it"

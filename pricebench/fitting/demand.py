@@ -10,9 +10,10 @@ from pricebench.arrays import Floats
 from pricebench.errors import InputError
 from pricebench.fitting import pooling
 from pricebench.fitting.design import Design
-from pricebench.fitting.estimate import Estimate, NoEstimate, listed
+from pricebench.fitting.estimate import Estimate
+from pricebench.fitting.identification import NoEstimate, listed
 from pricebench.fitting.levels import assume_market, level_for, note_share, raise_level
-from pricebench.fitting.likelihood import customers_of, fit_likelihood
+from pricebench.fitting.likelihood import fit_likelihood
 from pricebench.fitting.regression import fit_regression
 from pricebench.fitting.settings import FitSettings
 from pricebench.logs.features import Contexts, context_matrix
@@ -50,17 +51,6 @@ def fit_demand(log: SalesLog, settings: FitSettings, share: float | None) -> Fit
         raise InputError(f"{failure} {_remedies(log, settings, share)}") from None
 
 
-def held_free(design: Design, has_level: bool) -> np.ndarray:
-    """Which parameters, (P,), are estimated. The others are held at zero."""
-    log, free = design.log, np.ones(design.size, bool)
-    if not has_level:
-        free[design.places("alpha")[log.products.index(min(log.products))]] = False
-    if log.promotions is not None:
-        free[design.places("gamma")] = False
-        free[design.places("gamma")[log.promotions.any(axis=1)]] = True
-    return free
-
-
 def _fit(log: SalesLog, settings: FitSettings, share: float | None) -> FittedDemand:
     log = replace(log, assumptions=list(log.assumptions))
     is_regression = log.is_aggregate and settings.zero_sales != "keep"
@@ -72,8 +62,8 @@ def _fit(log: SalesLog, settings: FitSettings, share: float | None) -> FittedDem
     def solve(design: Design, penalty: Floats | None = None) -> Estimate:
         penalty = np.zeros((design.size, design.size)) if penalty is None else penalty
         if is_regression:
-            return fit_regression(design, held_free(design, not effects), penalty, effects)
-        return fit_likelihood(design, held_free(design, log.unsold is not None), penalty)
+            return fit_regression(design, design.free(not effects), penalty, effects)
+        return fit_likelihood(design, design.free(log.unsold is not None), penalty)
 
     design = Design(log, contexts, settings.common_slopes)
     if settings.pooled_slopes:
@@ -88,7 +78,7 @@ def _fit(log: SalesLog, settings: FitSettings, share: float | None) -> FittedDem
         log.assumptions.append(f"Price slopes differ from their mean by about {spread} (pooling).")
     else:
         estimate = solve(design)
-    market, weights = estimate, customers_of(design)
+    market, weights = estimate, design.log.customers()
     if log.unsold is None:
         note_share(log, share or DEFAULT_SHARE, is_given=share is not None)
         level, chances, unsold = level_for(design, estimate.values, share or DEFAULT_SHARE)

@@ -59,6 +59,16 @@ class Design:
         start = self.kinds.index(kind) * self.dimension
         return self.slots[:, start : start + self.dimension]
 
+    def free(self, has_level: bool) -> np.ndarray:
+        """Which parameters, (P,), are estimated. The others are held at zero."""
+        log, free = self.log, np.ones(self.size, bool)
+        if not has_level:
+            free[self.places("alpha")[log.products.index(min(log.products))]] = False
+        if log.promotions is not None:
+            free[self.places("gamma")] = False
+            free[self.places("gamma")[log.promotions.any(axis=1)]] = True
+        return free
+
     def chunks(self, order: Ints | None = None) -> Iterator[tuple[Rows, Floats]]:
         """Runs of occasions, with their features, (K, F, n)."""
         log, step = self.log, max(CHUNK_VALUES // self.slots.size, 256)

@@ -9,7 +9,8 @@ import yaml
 
 from pricebench.arrays import Floats
 from pricebench.fitting.demand import FittedDemand
-from pricebench.fitting.estimate import Estimate, listed
+from pricebench.fitting.estimate import Estimate
+from pricebench.fitting.identification import listed
 from pricebench.located import interpret
 from pricebench.logs.features import Contexts
 from pricebench.logs.log import SalesLog, combine

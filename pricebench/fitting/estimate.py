@@ -1,20 +1,14 @@
-"""What an estimator returns, and the ways in which data can fail to give an estimate."""
+"""What an estimator returns, and the arithmetic of its errors."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from pricebench.arrays import Floats
-from pricebench.errors import InputError
-from pricebench.fitting.design import Design, Term
+from pricebench.fitting.design import Design
+from pricebench.fitting.identification import NoEstimate
 
 NORMAL_QUANTILE = 1.959963984540054
-SINGULAR = 1e-11  # of a parameter's own sum of squares
-MAX_NAMED = 6
-
-
-class NoEstimate(InputError):
-    """The data do not support this model. Another might work."""
 
 
 @dataclass
@@ -41,59 +35,19 @@ def scaled_inverse(matrix: Floats, free: np.ndarray) -> Floats:
     return inverse
 
 
+def cluster_correction(design: Design, observations: int, parameters: int) -> tuple[int, float]:
+    """The number of clusters, and the usual small-sample factor on a clustered covariance."""
+    assert design.log.clusters is not None
+    clusters = len(np.unique(design.log.clusters[design.log.on_sale.any(axis=0)]))
+    if clusters < 3 or observations <= parameters:
+        raise NoEstimate(
+            f"{design.log.source}: {observations:,} observations in {clusters} periods or groups "
+            f"are too few to estimate {parameters:,} parameters and their errors."
+        )
+    return clusters, clusters / (clusters - 1) * (observations - 1) / (observations - parameters)
+
+
 def student_quantile(clusters: int) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(clusters - 1, 0.975))
-
-
-def require_identified(design: Design, information: Floats, free: np.ndarray) -> None:
-    """Refuse a model in which some change of parameters would leave every prediction as it is."""
-    units = np.sqrt(_sizes(design))[free]
-    strengths, directions = np.linalg.eigh(information[np.ix_(free, free)] / units / units[:, None])
-    loose = np.flatnonzero(free)[(directions[:, strengths < SINGULAR] ** 2).sum(axis=1) > 1e-6]
-    if not loose.size:
-        return
-    log = design.log
-    controls = [design.terms[place].name for place in loose if place >= design.first_control]
-    terms = [design.terms[place] for place in loose if place < design.first_control]
-    if controls:
-        cause = f"the control {listed(controls)} never varies, or only in step with other columns"
-        raise NoEstimate(f"{log.source}: {cause}, so its effect cannot be told from theirs.")
-    for kind, what in (("beta", "price"), ("gamma", "promotion")):
-        if owners := [term for term in terms if term.name == kind]:
-            values = log.prices if kind == "beta" or log.promotions is None else log.promotions
-            is_fixed = all(
-                np.ptp(values[place, log.on_sale[place]]) == 0
-                for place, product in enumerate(log.products)
-                if any(term.product in (product, None) for term in owners)
-            )
-            within = ", or not at all within some context" if design.dimension > 1 else ""
-            cause = "never changes" if is_fixed else f"moves only in step with others{within}"
-            raise NoEstimate(
-                f"{log.source}: the {what} of {products_of(owners)} {cause}, "
-                "so the data cannot tell its effect."
-            )
-    raise NoEstimate(
-        f"{log.source}: {products_of(terms)} is not on sale beside the other products"
-        f"{' in every context' if design.dimension > 1 else ''}, so they cannot be compared."
-    )
-
-
-def products_of(terms: list[Term]) -> str:
-    products = [term.product for term in terms if term.product is not None]
-    return listed(products) if products else "every product"
-
-
-def listed(labels: list[str]) -> str:
-    quoted = [f"'{label}'" for label in dict.fromkeys(labels)]
-    more = f" and {len(quoted) - MAX_NAMED} more" if len(quoted) > MAX_NAMED else ""
-    return ", ".join(quoted[:MAX_NAMED]) + more
-
-
-def _sizes(design: Design) -> Floats:
-    """Each parameter's sum of squared features, (P,), and never 0."""
-    sizes = np.zeros(design.size)
-    for rows, features in design.chunks():
-        sizes += design.gradient(features**2, design.log.on_sale[:, rows].astype(float))
-    return np.where(sizes > 0, sizes, 1)

@@ -10,10 +10,9 @@ import numpy as np
 
 from pricebench.arrays import Floats
 from pricebench.errors import InputError
-from pricebench.fitting.demand import held_free
 from pricebench.fitting.design import Design
 from pricebench.fitting.levels import assume_market, level_for, note_share
-from pricebench.fitting.likelihood import customers_of, fit_loosely, logit_chances
+from pricebench.fitting.likelihood import fit_loosely, logit_chances
 from pricebench.logs.features import context_matrix
 from pricebench.logs.log import SalesLog
 from pricebench.offers.sales import Sales
@@ -69,7 +68,7 @@ def _overdispersion(log: SalesLog) -> float:
     """
     assert log.unsold is not None
     design = _design(log)
-    free, customers = held_free(design, has_level=True), customers_of(design)
+    free, customers = design.free(has_level=True), design.log.customers()
     if not customers.any():
         return 1.0
     values, _ = fit_loosely(design, free)
@@ -97,8 +96,8 @@ def _impute_non_purchases(log: SalesLog, share: float) -> float:
     each purchase stands for as many non-purchases as the choices among products imply.
     """
     design = _design(log)
-    values, before = fit_loosely(design, held_free(design, has_level=False))
+    values, before = fit_loosely(design, design.free(has_level=False))
     log.unsold = level_for(design, values, share)[2]
-    _, after = fit_loosely(design, held_free(design, has_level=True))
+    _, after = fit_loosely(design, design.free(has_level=True))
     slopes = design.places("beta").ravel()
     return min(1.0, (np.diag(after)[slopes] / np.diag(before)[slopes]).min())

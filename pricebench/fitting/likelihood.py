@@ -8,13 +8,11 @@ from pricebench.arrays import Floats
 from pricebench.fitting.design import Design
 from pricebench.fitting.estimate import (
     Estimate,
-    NoEstimate,
-    listed,
-    products_of,
-    require_identified,
+    cluster_correction,
     scaled_inverse,
     student_quantile,
 )
+from pricebench.fitting.identification import require_identified, separation
 
 MAX_STEPS = 200
 CONVERGED = 1e-14  # the last step's mean squared change of utility
@@ -37,14 +35,9 @@ def logit_chances(utilities: Floats, has_outside: bool) -> tuple[Floats, Floats]
     return chances, shift + np.log(totals)
 
 
-def customers_of(design: Design) -> Floats:
-    log = design.log
-    return log.sold.sum(axis=0) + (0 if log.unsold is None else log.unsold)
-
-
 def fit_likelihood(design: Design, free: np.ndarray, penalty: Floats) -> Estimate:
     """Without non-purchases in the log, the likelihood is that of each choice given a purchase."""
-    log, customers = design.log, customers_of(design)
+    log, customers = design.log, design.log.customers()
     start = _evaluate(design, np.zeros(design.size), customers)
     # Sales weigh the information, and identification is a matter of the offers alone.
     weight = customers.mean()
@@ -78,21 +71,9 @@ def fit_likelihood(design: Design, free: np.ndarray, penalty: Floats) -> Estimat
     )
 
 
-def cluster_correction(design: Design, observations: int, parameters: int) -> tuple[int, float]:
-    """The number of clusters, and the usual small-sample factor on a clustered covariance."""
-    assert design.log.clusters is not None
-    clusters = len(np.unique(design.log.clusters[design.log.on_sale.any(axis=0)]))
-    if clusters < 3 or observations <= parameters:
-        raise NoEstimate(
-            f"{design.log.source}: {observations:,} observations in {clusters} periods or groups "
-            f"are too few to estimate {parameters:,} parameters and their errors."
-        )
-    return clusters, clusters / (clusters - 1) * (observations - 1) / (observations - parameters)
-
-
 def fit_loosely(design: Design, free: np.ndarray) -> tuple[Floats, Floats]:
     """Values and covariance under a faint penalty, which any log has, however short."""
-    customers = customers_of(design)
+    customers = design.log.customers()
     start = _evaluate(design, np.zeros(design.size), customers)
     strengths = np.diag(start.information) / customers.sum()
     penalty = np.diag(np.where(strengths > 1e-12 * strengths.max(), strengths, 1)) * max(
@@ -141,24 +122,7 @@ def _maximise(
         while objective(trial := _evaluate(design, point.values + step, customers)) < floor:
             step /= 2
         point = trial
-    raise _separation(design, step * np.sqrt(np.abs(np.diag(start.information))))
-
-
-def _separation(design: Design, runaway: Floats) -> NoEstimate:
-    """`runaway`, (P,), is the direction in which the likelihood rises for ever."""
-    log = design.log
-    places = np.flatnonzero(~(np.abs(runaway) < 0.05 * np.abs(runaway).max()))
-    terms = [design.terms[place] for place in places if place < design.first_control]
-    controls = [design.terms[place].name for place in places if place >= design.first_control]
-    kinds = {term.name for term in terms}
-    if controls:
-        cause = f"the control {listed(controls)} predicts some choices perfectly"
-    elif design.dimension > 1:
-        cause = f"in some context, the choice of {products_of(terms)} is predicted perfectly"
-    else:
-        what = "price" if "beta" in kinds else "promotion" if "gamma" in kinds else "availability"
-        cause = f"the {what} of {products_of(terms)} predicts its sales perfectly"
-    return NoEstimate(f"{log.source}: {cause} (separation), so no finite estimate exists.")
+    raise separation(design, step * np.sqrt(np.abs(np.diag(start.information))))
 
 
 def _loglik_of_shares(design: Design) -> float:

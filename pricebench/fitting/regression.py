@@ -6,12 +6,12 @@ from pricebench.arrays import Floats
 from pricebench.fitting.design import Design
 from pricebench.fitting.estimate import (
     Estimate,
-    require_identified,
+    cluster_correction,
     scaled_inverse,
     student_quantile,
 )
+from pricebench.fitting.identification import require_identified
 from pricebench.fitting.levels import raise_level
-from pricebench.fitting.likelihood import cluster_correction
 
 
 def fit_regression(design: Design, free: np.ndarray, penalty: Floats, effects: bool) -> Estimate:

@@ -7,7 +7,8 @@ import numpy as np
 from pricebench.environments.market import Market, Scenario
 from pricebench.environments.settings.environment import Environment
 from pricebench.fitting.demand import FittedDemand
-from pricebench.fitting.estimate import Estimate, listed
+from pricebench.fitting.estimate import Estimate
+from pricebench.fitting.identification import listed
 from pricebench.fitting.likelihood import logit_chances
 from pricebench.offers.shop import PRICE, PROMOTION
 

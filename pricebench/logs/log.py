@@ -54,6 +54,10 @@ class SalesLog:
             changed[key] = [x._replace(values=x.values[..., kept]) for x in getattr(self, key)]
         return replace(self, **changed)
 
+    def customers(self) -> Floats:
+        """How many the log counts on each occasion, (N,)."""
+        return self.sold.sum(axis=0) + (0 if self.unsold is None else self.unsold)
+
     def mean_on_sale(self, values: Floats) -> Floats:
         """Each product's average, (K,), of `values`, (K, N), while it was on sale."""
         return (values * self.on_sale).sum(axis=1) / self.on_sale.sum(axis=1).clip(1)

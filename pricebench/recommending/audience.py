@@ -6,7 +6,7 @@ import numpy as np
 
 from pricebench.arrays import Floats
 from pricebench.errors import InputError, suggest
-from pricebench.fitting.estimate import listed
+from pricebench.fitting.identification import listed
 from pricebench.logs.features import Contexts
 from pricebench.logs.log import Feature, SalesLog, combine
 from pricebench.tables.table import Table, label_key

@@ -103,6 +103,11 @@ def test_format_version_1_still_opens():
     assert load_plan(VERSION_1).points[0].experiment.environment.uncertainty
 
 
+def test_a_quoted_version_is_read(tmp_path):
+    text = VERSION_1.read_text().replace("format_version: 1", "format_version: '1'")
+    assert load_plan(save(text, tmp_path, "old.yaml")).points
+
+
 def test_a_newer_format_is_refused(tmp_path):
     newer = f"format_version: {ENVIRONMENT_FORMAT + 1}"
     path = save(VERSION_1.read_text().replace("format_version: 1", newer), tmp_path, "new.yaml")

@@ -125,6 +125,11 @@ def test_limits_are_refused(tmp_path):
         file.truncate(2**30 + 1)
     with pytest.raises(InputError, match="larger than 1024 MiB"):
         read_table(tmp_path / "huge.csv")
+    sparse = "week,brand,price,advert,units\n" + "".join(
+        f"{x},{x % 200},1,0,1\n" for x in range(250_001)
+    )
+    with pytest.raises(InputError, match="products times periods is above 50,000,000"):
+        pricebench.fit(save(sparse, tmp_path), **WEEKLY)
     many = weekly_sales(67).assign(brand=range(201))
     with pytest.raises(InputError, match="201 products; the limit is 200"):
         pricebench.fit(save(many, tmp_path), **WEEKLY)
