@@ -8,7 +8,7 @@ from pricebench.errors import InputError, suggest, unknown_version
 from pricebench.experiment.description import Experiment
 from pricebench.experiment.overrides import with_value
 from pricebench.experiment.yaml_tree import read_file
-from pricebench.located import Entries, interpret, lookup, place_of, spelling
+from pricebench.located import Entries, as_number, interpret, lookup, place_of, spelling
 from pricebench.settings import Problem, named_file
 
 ENVIRONMENT_FORMAT = 1
@@ -43,7 +43,7 @@ def _read_mapping(path: Path) -> Any:
             "`pricebench init` writes an example."
         )
     version = interpret(tree.pop("format_version", ENVIRONMENT_FORMAT))
-    if version not in range(1, ENVIRONMENT_FORMAT + 1):
+    if as_number(str(version)) not in range(1, ENVIRONMENT_FORMAT + 1):
         raise unknown_version(path, version, ENVIRONMENT_FORMAT)
     # Checked here for an environment file's sake: only one of its keys is read later.
     known = [*Experiment.model_fields, "sweep"]
