@@ -3,13 +3,14 @@
 Each is the fastest of several fresh processes, taken in turn with its floor.
 """
 
+import compileall
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from timing import PRICEBENCH, at_most, print_table, time_command
 
-REPEATS = 10
+REPEATS = 7
 # Rich and pydantic load nearly nothing until a name is asked for, so both readings are given.
 BARE_IMPORTS = "import typer, rich, pydantic"
 USED_IMPORTS = "import typer, rich.console, pydantic; pydantic.BaseModel"
@@ -50,5 +51,7 @@ def rows(scratch):
 
 
 if __name__ == "__main__":
+    # As pip does on installing, and did for the libraries.
+    compileall.compile_dir(Path(__file__).parents[1] / "pricebench", quiet=1)
     with TemporaryDirectory() as scratch:
         print_table(("Command", "Time", "Floor", "Its time", "Ratio", "Target"), rows(scratch))

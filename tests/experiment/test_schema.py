@@ -1,10 +1,11 @@
-import jsonschema
 import pytest
 import yaml
 
 from pricebench.experiment.catalog import FOLDER
 from pricebench.experiment.schema import experiment_schema
 from tests.support import experiment_tree
+
+jsonschema = pytest.importorskip("jsonschema")
 
 
 @pytest.fixture(scope="module")
