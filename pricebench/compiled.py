@@ -26,6 +26,7 @@ _OPTIONS: dict[str, object] = {"_nrt": False, "error_model": "numpy", "no_cfunc_
 _INNER = _OPTIONS | {"pipeline_class": KernelCompiler}
 _method_names: set[str] = set()
 _entries: list[Any] = []
+_specialised: dict[object, object] = {}
 
 log = logging.getLogger(__name__)
 
@@ -73,9 +74,12 @@ def loaded_entries() -> int:
 def specialise(function: Function, *arguments: object) -> Function:
     """An entry's machine code for these arguments' types, which it will not check again.
 
-    Finding the type of a large tuple takes longer than serving thousands of customers.
+    Numba takes as long to find the type of a large tuple as to serve thousands of customers.
     """
-    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
+    key = function, _layout(arguments)
+    if key not in _specialised:
+        _specialised[key] = cast(Any, function).compile(tuple(map(numba.typeof, arguments)))
+    return cast(Function, _specialised[key])
 
 
 def once_typed(function: Function) -> Function:
@@ -89,6 +93,15 @@ def once_typed(function: Function) -> Function:
         return machine_code[0](*arguments)
 
     return cast(Function, call)
+
+
+def _layout(value: Any) -> object:
+    """All that decides a value's Numba type."""
+    if isinstance(value, tuple):
+        return type(value), *map(_layout, value)
+    if isinstance(value, np.ndarray | np.generic):
+        return type(value), value.dtype, value.ndim, value.flags.num
+    return type(value)
 
 
 def counters(**start: float) -> Any:

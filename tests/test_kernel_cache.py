@@ -3,10 +3,11 @@ import logging
 import sys
 
 import numba
+import numpy as np
 import pytest
 
 from pricebench import kernel_cache
-from pricebench.compiled import entry
+from pricebench.compiled import entry, specialise
 from pricebench.engine.ledger import Ledger
 
 CONSTANTS = "FACTOR = {factor}\nUNUSED = {unused}\n"
@@ -82,3 +83,14 @@ def test_the_loop_reaches_constants_of_other_files(monkeypatch):
     before = kernel_cache.reach(Ledger)
     monkeypatch.setattr("pricebench.engine.ledger.TOTALS", ("t",))
     assert kernel_cache.reach(Ledger) != before
+
+
+def last_of(values):
+    return values[-1]
+
+
+def test_specialised_code_follows_type_and_layout():
+    function, numbers = entry(last_of), np.arange(6.0)
+    for values in (numbers, numbers.astype(int), numbers[::2], numbers):
+        assert specialise(function, values)(values) == values[-1]
+    assert len(function.overloads) == 3
