@@ -49,7 +49,7 @@ class Samples(NamedTuple):
         return difference_of(self.new, self.old, self.paired)
 
     def raised(self, regrets: Floats, share: float) -> Floats:
-        return regrets + share * np.abs(regrets) + self.noise
+        return regrets + np.maximum(share * np.abs(regrets), self.noise)
 
 
 def judge(samples: Samples, tolerance: float, tests: int) -> Status:

@@ -71,7 +71,14 @@ class _Layout:
         # Rows that only sample the study get less room than rows that show it all.
         self.max_rows = max_rows if len(self.study.entries) <= max_rows else max_rows // 2
         widest = max((len(point.entries) for point in self.study.points), default=1)
-        self.points = spread(self.study.points, max(self.max_rows // widest, 1))
+        points, room = self.study.points, max(self.max_rows // widest, 1)
+        self.points, self.choice = spread(points, room), "evenly spaced"
+        if self.study.only_label and len({entry.arena for entry in self.study.entries}) == 1:
+            # Such a sweep is a search for the best settings.
+            best = sorted(points, key=lambda point: point.entries[0].regret.mean)[:room]
+            kept = {point.entries[0] for point in best}
+            self.points = [point for point in points if point.entries[0] in kept]
+            self.choice = "those of lowest regret"
         self.records = {entry: summarise(entry) for p in self.points for entry in p.ranked}
 
     def document(self, sections: list[Section]) -> Document:
@@ -191,8 +198,8 @@ class _Layout:
         records, points = self.records.values(), self.study.points
         if len(self.points) < len(points):
             yield (
-                f"Shown: {len(self.points):,} of {len(points):,} points, evenly spaced. "
-                "`pricebench report --format csv` has them all."
+                f"Shown: {len(self.points):,} of {len(points):,} points, {self.choice}. "
+                "The CSV report has them all."
             )
         if any(entry.has("stock_outs") for entry in self.records):
             yield "With stock, regret is against the fluid bound, which even the oracle may miss."

@@ -44,6 +44,13 @@ def test_a_doubling_rarely_passes_on_few_replications(count):
     assert found[Status.PASSED] + found[Status.IMPROVED] <= 0.06
 
 
+def test_a_doubling_of_few_distinct_regrets_rarely_passes():
+    rng = np.random.default_rng(0)
+    draws = rng.choice([100.0, 300, 2000], (1000, 2, 40), p=[0.6, 0.3, 0.1])
+    found = [judge(Samples(old, 2 * new, False, 1e-3), TOLERANCE, 1000) for old, new in draws]
+    assert found.count(Status.PASSED) <= 2 * regression.CLEARING_LEVEL * len(found)
+
+
 def test_a_few_diverged_replications_do_not_pass():
     old = np.random.default_rng(0).lognormal(8, 0.3, 40)
     new = old * np.where(np.arange(40) < 2, 100, 1)

@@ -110,6 +110,14 @@ def test_a_large_sweep_stays_short_and_its_data_whole(tmp_path):
     assert report.render("csv").count(b"\n") == 1 + 240
 
 
+def test_a_large_search_shows_its_best_settings(tmp_path):
+    regrets = {"a": lambda values: [abs(values["batch_size"] - 40)] * 2}
+    sweep = {"batch_size": list(range(1, 101))}
+    report = Report([invent(tmp_path / "r", regrets, replications=2, horizon=20, sweep=sweep)])
+    rows = report.for_terminal(80).plain.partition("\na:\n")[2].partition("\nShown")[0]
+    assert [int(row.split()[0]) for row in rows.splitlines()] == list(range(28, 52))
+
+
 def test_long_values_that_differ_in_the_middle_stay_apart():
     first, second = (setting(str([1] * 30 + [middle] + [1] * 30)) for middle in (2, 3))
     assert first != second
