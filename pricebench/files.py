@@ -7,10 +7,15 @@ from pathlib import Path
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
+def draft_of(path: Path) -> Path:
+    """Where `replacing` writes, and so what a kill can leave behind."""
+    return path.with_name(f".{path.name}.draft")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A hidden path to write to, which becomes `path` if all goes well."""
-    draft = path.with_name(f".{path.name}.draft")
+    draft = draft_of(path)
     try:
         yield draft
         draft.replace(path)

@@ -1,7 +1,7 @@
 """Running an experiment, and reading its tables."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import pandas as pd
 import pyarrow as pa
@@ -30,8 +30,8 @@ def run(
     log_algorithm: str | None = None,
 ) -> pd.DataFrame:
     """Simulate what the results folder lacks, and return its regret table."""
-    if format not in ("parquet", "csv"):
-        raise InputError(f"Unknown format '{format}'. {suggest(format, ('parquet', 'csv'))}")
+    if format not in (formats := get_args(TableFormat)):
+        raise InputError(f"Unknown format '{format}'. {suggest(format, formats)}")
     check_jobs(jobs)
     plan = load_plan(experiment, as_typed(overrides))
     folder = Path(out) if out else plan.default_folder

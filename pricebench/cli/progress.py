@@ -68,16 +68,18 @@ def _bar(pace: Pace) -> Iterator[Callable[[int, int], None]]:
 @contextmanager
 def _lines(pace: Pace) -> Iterator[Callable[[int, int], None]]:
     began = shown = time.monotonic()
+    last_line = ""
 
     def show(served: int, total: int) -> None:
-        nonlocal shown
+        nonlocal shown, last_line
         now, left = time.monotonic(), pace.describe(served, total)
         if served == total:
             messages.print(f"100% of {total:,} customers served.")
         elif now - shown > max(LINE_SECONDS, (now - began) / 10):
-            share = f"{100 * served // total}% of {total:,} customers"
-            messages.print(f"{share}; {left}." if left else f"{share}.")
-            shown = now
+            line = f"{100 * served // total}% of {total:,} customers{left and '; '}{left}."
+            if line != last_line:
+                messages.print(line)
+            shown, last_line = now, line
 
     yield show
 

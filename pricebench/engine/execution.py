@@ -1,13 +1,12 @@
 """Carries out a plan: finds what is left to do, runs it, and stores the rows."""
 
 import logging
-import signal
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from pricebench.engine.cluster import connect, run_on_cluster
+from pricebench.engine.interrupts import interruptible
 from pricebench.engine.local import run_locally
 from pricebench.engine.tasks import Event, Failure
 from pricebench.errors import RunError
@@ -43,8 +42,8 @@ def execute(
         _announce(plan, len(tasks))
         total = plan.customers(tasks)
         events = run_on_cluster(plan, tasks, client) if client else run_locally(plan, tasks, jobs)
-        with closing(events):
-            failures = _store(events, writer, lambda served: on_progress(served, total))
+        with closing(events), closing(interruptible(events)) as steps:
+            failures = _store(steps, writer, lambda served: on_progress(served, total))
         if failures:
             tidy(writer.folder)
             raise RunError(_describe(failures, plan, out))
@@ -62,44 +61,21 @@ def _all_tasks(plan: Plan) -> Iterator[Task]:
 
 def _store(events: Iterator[Event], writer: Writer, report: Callable[[int], None]) -> list[Failure]:
     failures, served, under_way = [], 0, dict[Task, int]()
-    with _deferred_interrupts() as interrupted:
-        try:
-            for event in events:
-                if event is None:
-                    writer.flush_if_due()
-                elif isinstance(event, Failure):
-                    failures.append(event)
-                else:
-                    writer.add(event)
-                    served += event.customers - under_way.pop(event.task, 0)
-                    if event.facts is None:
-                        under_way[event.task] = event.customers
-                report(served)
-                if interrupted:
-                    raise KeyboardInterrupt
-        finally:
-            writer.flush()
-    return failures
-
-
-@contextmanager
-def _deferred_interrupts() -> Iterator[list[int]]:
-    """Note a first Ctrl-C for later: raised inside a call to compiled code, it can crash."""
-    received: list[int] = []
-
-    def note(number: int, frame: object) -> None:
-        if received:
-            raise KeyboardInterrupt
-        received.append(number)
-
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-    before = {number: signal.signal(number, note) for number in numbers}
     try:
-        yield received
+        for event in events:
+            if event is None:
+                writer.flush_if_due()
+            elif isinstance(event, Failure):
+                failures.append(event)
+            else:
+                writer.add(event)
+                served += event.customers - under_way.pop(event.task, 0)
+                if event.facts is None:
+                    under_way[event.task] = event.customers
+            report(served)
     finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+        writer.flush()
+    return failures
 
 
 def _announce(plan: Plan, left: int) -> None:

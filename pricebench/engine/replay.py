@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from pricebench.algorithms.settings.base import AlgorithmSettings
 from pricebench.arrays import Floats
+from pricebench.engine.interrupts import interruptible
 from pricebench.engine.ledger import build_ledger
 from pricebench.engine.replication import Replication
 from pricebench.environments.market import Market, Scenario
@@ -45,7 +46,7 @@ def _replay(experiment: Experiment, section: AlgorithmSettings) -> Iterator[Rows
     replication.ledger = build_ledger(market.shop, replication.seller.dimension, 1)
     sales, logged, written = replication.till.sales, 0, 0
     batches: list[Rows] = []
-    for progress in replication.run():
+    for progress in interruptible(replication.run()):
         if not progress.rows.size:
             continue
         customers, size = progress.customers - logged, 0

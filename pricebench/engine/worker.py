@@ -1,5 +1,6 @@
 """A worker process: a plan and its tasks arrive on standard input, and events leave on output."""
 
+import gc
 import logging
 import os
 import pickle
@@ -36,6 +37,7 @@ def _listen(inbox: IO[bytes], orders: SimpleQueue[Any]) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # or loading Numba spends much of its time looking for cycles
     inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # A plug-in may print or read, and must not touch the pipes.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

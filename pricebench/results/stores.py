@@ -10,11 +10,13 @@ import pyarrow.csv as csv
 import pyarrow.parquet as pq
 
 from pricebench.errors import RunError
-from pricebench.files import replacing
+from pricebench.files import draft_of, replacing
 from pricebench.results.columns import conform
 from pricebench.results.manifest import TableFormat
 
 Keep = Callable[[pa.Table], pa.Table]
+
+_PARTS = f"part-{'[0-9]' * 7}.parquet"
 
 
 class ParquetStore:
@@ -50,13 +52,13 @@ class ParquetStore:
                 self._write(kept, part)
 
     def remove(self) -> None:
-        for part in (*self._parts(), *self.path.glob(".part-*.parquet.draft")):
+        for part in (*self._parts(), *self.path.glob(draft_of(Path(_PARTS)).name)):
             part.unlink()
         if self.path.is_dir() and not any(self.path.iterdir()):
             self.path.rmdir()
 
     def _parts(self) -> list[Path]:
-        return sorted(self.path.glob(f"part-{'[0-9]' * 7}.parquet"))
+        return sorted(self.path.glob(_PARTS))
 
     def _read(self, part: Path, schema: pa.Schema) -> pa.Table | None:
         try:
@@ -127,7 +129,8 @@ class CsvStore:
                 writer.write_table(keep(table))
 
     def remove(self) -> None:
-        self.path.unlink(missing_ok=True)
+        for path in (self.path, draft_of(self.path)):
+            path.unlink(missing_ok=True)
 
     def _whole_length(self) -> int:
         if not self.path.exists() or not self.path.stat().st_size:

@@ -33,6 +33,8 @@ def test_time_left_leaves_out_compiling(clock, screen):
     with progress.progress_display(quiet=False) as show:
         show(10, 1000)
         compiler.info("Compiling.")
+        clock.now = 10
+        show(10, 1000)
         clock.now = 20
         show(10, 1000)
         compiler.debug("Compiled.")
