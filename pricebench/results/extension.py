@@ -1,6 +1,7 @@
 """Describes a plan as a manifest, and decides whether it may join the results already there."""
 
 import platform
+import re
 from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
@@ -101,7 +102,11 @@ def merge(stored: Manifest, wanted: Manifest) -> list[int]:
 def _changes(old: StoredPoint, new: StoredPoint, swept: list[str]) -> Iterator[str]:
     labels = old.algorithms.keys() & new.algorithms.keys()
     for path, before, after in differences(_settings(old, labels), _settings(new, labels)):
-        if not any(is_within(path, key) or is_within(key, path) for key in swept):
+        if any(is_within(path, key) or is_within(key, path) for key in swept):
+            continue
+        if code := re.fullmatch(r"algorithms\.(.*)\.plugin_(source\.\w+|imports)", path):
+            yield f"the code of the plug-in '{code[1]}' has changed"
+        else:
             yield f"{path} was {before!r:.60} and is now {after!r:.60}"
 
 

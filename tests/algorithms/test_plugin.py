@@ -146,7 +146,7 @@ def test_changed_code_is_refused_on_resume(plugin, write_experiment, tmp_path):
     for file in (tmp_path / name for name in ("own/mine.py", "own/constants.py", "own_helper.py")):
         before = file.read_text()
         file.write_text(f"{before}LIMIT = 1\n")
-        with pytest.raises(InputError, match=r"plugin_(source|imports)"):
+        with pytest.raises(InputError, match=r"plug-in 'own\.mine:Mine' has changed"):
             pricebench.run(experiment, tmp_path / "r")
         file.write_text(before)
     assert pricebench.run(experiment, tmp_path / "r").equals(rows)
