@@ -20,7 +20,8 @@ def run(*overrides, jobs=1, repeats=1):
 
 def times(title, first, second, judge, target):
     ratio = first.seconds / second.seconds
-    return title, f"{first.seconds:.1f} s", f"{second.seconds:.1f} s", *judge(ratio, target)
+    cells = (f"{each.seconds:.1f} s ({each.cpu_seconds:.1f} s of CPU)" for each in (first, second))
+    return title, *cells, *judge(ratio, target)
 
 
 def rows():
