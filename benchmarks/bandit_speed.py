@@ -1,7 +1,7 @@
 """Customers per second of the menu bandits beside banditlab, mabwiser and vowpalwabbit.
 
 One product, 30 prices, batch size 1. Each peer runs its own choose-and-update loop and is handed
-purchase chances and random numbers for free. Ours is a whole `run`, results folder included.
+purchase chances and random numbers for free. Ours is a whole `run`, with start-up and files.
 Needs `pip install -r benchmarks/requirements.txt`.
 """
 
@@ -26,7 +26,7 @@ from pricebench.api.run import run
 ALPHA, BETA, TOP = 3.0, 0.2, 30
 ARMS = list(range(TOP))
 CHANCES = [1 / (1 + math.exp(BETA * (arm + 1) - ALPHA)) for arm in ARMS]
-OUR_CUSTOMERS, PEER_CUSTOMERS = 2_000_000, 5000
+OUR_CUSTOMERS, PEER_CUSTOMERS = 10_000_000, 5000
 TARGET = 20
 
 Loop = Callable[[list[float]], None]
@@ -95,7 +95,9 @@ def our_rate(algorithm: str, folder: Path) -> float:
     }
     path, attempts = folder / f"{algorithm}.yaml", itertools.count()
     path.write_text(yaml.safe_dump(experiment))
-    reading = time_call(lambda: run(path, out=folder / f"{algorithm}-{next(attempts)}", jobs=1))
+    reading = time_call(
+        lambda: run(path, out=folder / f"{algorithm}-{next(attempts)}", jobs=1), repeats=2
+    )
     return OUR_CUSTOMERS / reading.cpu_seconds
 
 

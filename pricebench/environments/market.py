@@ -1,10 +1,10 @@
 """One replication's market: its customers, a block at a time, and the best to be had of them."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,6 +21,8 @@ from pricebench.offers.shop import Shop, build_shop
 from pricebench.streams import Purpose, stream
 
 BLOCK_VALUES = 2**20  # bounds the memory of a block whose customers all differ
+
+Figure = TypeVar("Figure")
 
 
 class Block(NamedTuple):
@@ -48,8 +50,8 @@ class Scenario:
     solved: deque[tuple[tuple[Floats, ...], Outcomes]] = field(
         default_factory=lambda: deque(maxlen=3), init=False
     )
-    # It holds for every replication when no parameter is drawn.
-    single_offer: SingleOffer | None = field(default=None, init=False)
+    # Figures that hold for every replication, where no parameter is drawn.
+    figures: dict[str, Any] = field(default_factory=dict, init=False)
 
     @cached_property
     def shop(self) -> Shop:
@@ -125,7 +127,7 @@ class Market:
         """What one more unit of each product would earn, (K,); 0 where stock does not bind."""
         if not self.environment.has_stock:
             return np.zeros_like(self.stock)
-        return shadow_prices(*self.typical, self.shop, self.pace)
+        return self._shared("stock", lambda: shadow_prices(*self.typical, self.shop, self.pace))
 
     @cached_property
     def fluid_bound(self) -> float:
@@ -142,10 +144,16 @@ class Market:
 
     def single_offer(self) -> SingleOffer:
         """The best single offer for everyone."""
-        if self.scenario.single_offer is None or self.truth.is_drawn:
-            (demand, weights), shop = self.typical, self.shop
-            offer = best_single_offer(demand, weights, shop, self.environment.promotions)
-            earned = outcomes_of(demand, offer, shop.cost).margins
-            losses = self.best_outcomes(demand).margins - earned
-            self.scenario.single_offer = SingleOffer(offer, float(weights @ losses))
-        return self.scenario.single_offer
+        return self._shared("single offer", self._find_single_offer)
+
+    def _find_single_offer(self) -> SingleOffer:
+        (demand, weights), shop = self.typical, self.shop
+        offer = best_single_offer(demand, weights, shop, self.environment.promotions)
+        losses = self.best_outcomes(demand).margins - outcomes_of(demand, offer, shop.cost).margins
+        return SingleOffer(offer, float(weights @ losses))
+
+    def _shared(self, name: str, find: Callable[[], Figure]) -> Figure:
+        figures = self.scenario.figures
+        if name not in figures or self.truth.is_drawn:
+            figures[name] = find()
+        return figures[name]
