@@ -26,14 +26,9 @@ def promotion_vectors(section, products):
     if section["type"] == "box":
         return np.array(list(itertools.product([0, section["budget"]], repeat=products)), float)
     levels = section.get("levels", [section["budget"]] if "budget" in section else [])
-    takers = itertools.permutations(range(products + len(levels)), len(levels))
-    return np.unique(
-        [np.bincount(own, levels, 99)[:products] for own in map(_ints, takers)], axis=0
-    )
-
-
-def _ints(values):
-    return np.array(values, int)
+    # A slot that goes past the last product stays empty.
+    takers = np.array(list(itertools.permutations(range(products + len(levels)), len(levels))))
+    return np.unique(np.array(levels) @ (takers[..., None] == np.arange(products)), axis=0)
 
 
 def crossed(axes):

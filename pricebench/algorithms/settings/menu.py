@@ -20,7 +20,7 @@ COARSEST_GRID = 3
 
 
 class Offer(Settings):
-    """One offer of a menu."""
+    """A price and a promotion level for each product."""
 
     prices: OneOrMany[Number] = Field(description="One price, or one per product.")
     promotion: Many[NonNegative] | None = Field(None, description="One level per product.")

@@ -2,11 +2,9 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import Field
-
 from pricebench.algorithms.settings.base import AlgorithmSettings
+from pricebench.algorithms.settings.menu import Offer
 from pricebench.environments.settings.environment import Environment
-from pricebench.settings import Many, NonNegative, Number, OneOrMany
 
 if TYPE_CHECKING:
     from pricebench.algorithms.protocol import Algorithm, Seller
@@ -27,12 +25,10 @@ class OracleSettings(AlgorithmSettings):
         return build_oracle(seller)
 
 
-class FixedSettings(AlgorithmSettings):
+class FixedSettings(Offer, AlgorithmSettings):
     """The same offer for everyone."""
 
     type: Literal["fixed"]
-    prices: OneOrMany[Number] = Field(description="One price, or one per product.")
-    promotion: Many[NonNegative] | None = Field(None, description="One level per product.")
 
     def check(self, environment: Environment) -> None:
         environment.check_offer(environment.per_product(self.prices), self.promotion)

@@ -49,18 +49,19 @@ def _print_table(rows: list[dict[str, Any]]) -> None:
     from rich.table import Column, Table
 
     swept = [key for key in rows[0] if key not in FIGURES and key not in UNSHOWN]
+    names = [key.rpartition(".")[2] for key in swept]
     table = Table(
-        Column("algorithm", overflow="fold"),
+        Column(", ".join(["algorithm", *names]), overflow="fold"),
         *(Column(heading, justify="right", no_wrap=True) for heading, _ in FIGURES.values()),
         Column("verdict", no_wrap=True),
         box=None,
         pad_edge=False,
     )
     for row in rows:
-        values = (f"{key.rpartition('.')[2]}={row[key]}" for key in swept)
+        values = (format(row[key], "g" if isinstance(row[key], float) else "") for key in swept)
         is_stated = row["epsilon"] is not None or row["learner_epsilon"] is not None
         table.add_row(
-            " ".join([row["algorithm"], *values]),
+            ", ".join([row["algorithm"], *values]),
             *(
                 blank if row[key] is None else f"{row[key]:.4g}"
                 for key, (_, blank) in FIGURES.items()

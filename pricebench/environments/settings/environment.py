@@ -113,9 +113,8 @@ class Environment(Settings):
         """The context's length. Without contexts it is the constant 1."""
         return self.contexts.width if self.contexts else 1
 
-    @property
-    def _context_width(self) -> int | None:
-        return self.contexts.width if self.contexts else None
+    def _check_demand(self, demand: Demand, *keys: str | int) -> None:
+        demand.check_shape(self.product_count, self.dimension if self.contexts else None, *keys)
 
     @property
     def has_stock(self) -> bool:
@@ -185,7 +184,7 @@ class Environment(Settings):
         count = self.product_count
         if count > MAX_PRODUCTS:
             raise Problem(f"has {count} products; the limit is {MAX_PRODUCTS}.", "demand")
-        self.demand.check_shape(count, self._context_width, "demand")
+        self._check_demand(self.demand, "demand")
         for key in ("products", "cost", "stock"):
             require_length(getattr(self, key), count, "product", key)
         for key, labels in (("products", self.product_labels), ("contexts", self.context_labels)):
@@ -234,7 +233,7 @@ class Environment(Settings):
                     "centres, and any empirical values.",
                     *keys,
                 )
-            change.demand.check_shape(self.product_count, self._context_width, *keys)
+            self._check_demand(change.demand, *keys)
             settled = change.at + change.over
         return self
 
