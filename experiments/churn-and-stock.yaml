@@ -3,13 +3,7 @@ seed: 0
 horizon: 20000
 batch_size: 10
 replications: 40
-
-environment:
-  demand: {type: logit, alpha: 3, beta: 0.2}
-  price_range: [0, 40]
-  cost: 4
-  churn: {lifetime_value: 3}
-  stock: 5000
+environment: markets/scarce-stock.yaml
 
 algorithms:
   - oracle

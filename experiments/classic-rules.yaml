@@ -3,13 +3,7 @@ seed: 0
 horizon: 20000
 batch_size: 10
 replications: 40
-
-environment:
-  demand:
-    type: valuation
-    distribution: {type: log-normal, median: 15, sigma: 0.4}
-  price_range: [0, 30]
-  cost: 5
+environment: markets/valuations.yaml
 
 algorithms:
   - random

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+import yaml
 from threadpoolctl import threadpool_limits
 
 from pricebench.engine.replication import Replication
 from pricebench.environments.market import Market, Scenario
 from pricebench.environments.settings.environment import Environment
+from pricebench.experiment.catalog import FOLDER
 from pricebench.experiment.description import Experiment
 from pricebench.experiment.validation import validate
 from pricebench.results.format import TOTALS
@@ -32,6 +34,10 @@ def experiment_tree(**keys):
         "environment": THREE_PRODUCTS,
         "algorithms": ["ts-laplace", "greedy"],
     } | keys
+
+
+def shipped_market(name):
+    return yaml.safe_load((FOLDER / "markets" / f"{name}.yaml").read_text())["environment"]
 
 
 def market_of(environment, horizon=1000, seed=0, replication=0):

@@ -35,8 +35,7 @@ class Learner(NamedTuple):
     sampler: Sampler
     floor: SlopeFloor
     round_length: int  # M3P's random offers per round; 0 for the others
-    center: Floats  # (P,): with `shift`, the parameter vector in play
-    shift: Floats  # (P,)
+    theta: Floats  # (P,): the parameter vector in play
     inputs: Floats  # (I,) scratch
     state: Any
 
@@ -51,10 +50,10 @@ class Learner(NamedTuple):
             self.shop.draw_offer(self.posterior.rng, offer)
             return customer + 1
         if state.needs_draw:
-            self.sampler.draw(self.posterior, self.center, self.shift)
+            self.sampler.draw(self.posterior, self.theta)
             state.needs_draw = False
         likelihood.encoder.encode(context, self.inputs)
-        likelihood.model.evaluate_near(self.center, self.shift, self.inputs)
+        likelihood.model.evaluate(self.theta, self.inputs)
         believed = likelihood.model.coefficients
         raise_slopes(believed, self.floor)
         guess = state.profit if math.isfinite(state.profit) else 0.0
@@ -103,8 +102,7 @@ def assemble_learner(
         sampler,
         floor,
         round_length,
-        center=np.zeros_like(posterior.mode),
-        shift=np.zeros_like(posterior.mode),
+        theta=np.zeros_like(posterior.mode),
         inputs=np.zeros(posterior.likelihood.encoder.width()),
         state=counters(
             explore_until=random_offers,
@@ -130,7 +128,7 @@ def _build_beliefs(
     hidden, layers = section.hidden * (kind == "network"), 1 if section.layers == "shared" else 3
     model = build_model(len(seller.products), encoder.width(), hidden, layers)
     if isinstance(section.prior, RidgePrior):
-        prior, floor = ridge_prior(model, section.prior.precision)
+        prior, floor = ridge_prior(model, section.prior.precision, kind != "constant")
     else:
         prior, floor = relative_prior(model, seller.shop, section.prior.scale)
     capacity = HISTORY_ROWS + (seller.horizon if section.keeps_every_sale else seller.batch_size)

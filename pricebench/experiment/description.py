@@ -1,12 +1,12 @@
 """An experiment at one sweep point, validated and frozen."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from pricebench.algorithms.settings import AnyAlgorithm
 from pricebench.environments.settings.environment import Environment
-from pricebench.settings import Count, Label, Many, Problem, Settings, Whole
+from pricebench.settings import Count, Label, Many, Problem, Settings, Whole, Word
 
 DEFAULT_ROWS = 5000
 MAX_HORIZON = 10**9
@@ -32,6 +32,9 @@ class Experiment(Settings):
     environment: Environment = Field(description="The market, or the path of a file that has one.")
     algorithms: Many[AnyAlgorithm] = Field(
         max_length=MAX_ALGORITHMS, description="What to compare."
+    )
+    unsuited: Word[Literal["refuse", "skip"]] = Field(
+        "refuse", description="What to do with an algorithm that cannot serve the environment."
     )
 
     @property
@@ -64,6 +67,7 @@ class Experiment(Settings):
     @model_validator(mode="after")
     def _check_algorithms(self) -> Self:
         labels = [algorithm.label for algorithm in self.algorithms]
+        suited = []
         for index, algorithm in enumerate(self.algorithms):
             if algorithm.label in labels[:index]:
                 remedy = "Give this one a 'name' of its own."
@@ -73,9 +77,14 @@ class Experiment(Settings):
             try:
                 algorithm.check(self.environment)
             except Problem as problem:
-                raise Problem(str(problem), "algorithms", index, *problem.keys) from None
+                is_last_hope = not suited and index == len(labels) - 1
+                if self.unsuited == "refuse" or is_last_hope:
+                    raise Problem(str(problem), "algorithms", index, *problem.keys) from None
+                continue
+            suited.append(algorithm)
             if algorithm.keeps_every_sale:
                 self._check_memory(
                     self.horizon, "it keeps every sale, and a horizon", "algorithms", index
                 )
+        self.algorithms[:] = suited
         return self

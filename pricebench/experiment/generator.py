@@ -74,16 +74,15 @@ def _draw_contexts(
     dimension = int(rng.integers(1, 9)) if rng.random() < 0.6 else 0
     if not dimension:
         return _demand("logit", coefficients), None
-    kind = (
-        rng.choice(["segments", "dirichlet", "features", "clusters"])
-        if dimension > 1
-        else "clusters"
-    )
+    kinds = ["segments", "seasons", "dirichlet", "features", "clusters"]
+    kind = rng.choice(kinds) if dimension > 1 else "clusters"
     columns = int(rng.integers(2, 9)) if kind == "clusters" else dimension
     table = _vary(rng, coefficients, prices, columns)
     if kind == "segments":
         weights = _rounded(rng.dirichlet(np.full(dimension, 3)))
         return _demand("logit", table), {"type": "segments", "weights": weights}
+    if kind == "seasons":
+        return _demand("logit", table), {"type": "schedule", "phases": np.eye(dimension).tolist()}
     if kind == "dirichlet":
         return _demand("logit", table), {"type": "dirichlet", "dimension": dimension}
     units = 10 ** rng.uniform(-2, 3, dimension)
@@ -104,7 +103,8 @@ def _vary(rng: np.random.Generator, coefficients: Floats, prices: Floats, column
 
     def noise(most: float) -> Floats:
         common, own = rng.uniform(0, most, 2)
-        return rng.normal(0, common, columns) + rng.normal(0, own, (len(prices), columns))
+        # Heavy tails: now and then one product is far from its usual self.
+        return rng.normal(0, common, columns) + own * rng.standard_t(5, (len(prices), columns))
 
     slopes = beta * np.exp(noise(0.5))
     # A steeper slope costs sales at the usual price; in part, or wholly, appeal makes up for it.

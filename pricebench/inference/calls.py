@@ -1,6 +1,7 @@
 """The posterior's compiled steps, for Python that runs between batches."""
 
 import numpy as np
+from scipy.linalg import cholesky, lapack
 
 from pricebench.arrays import Floats
 from pricebench.compiled import entry, once_typed
@@ -40,6 +41,11 @@ def information_of(likelihood: Likelihood, theta: Floats) -> Floats:
     information = np.zeros((theta.size, theta.size))
     _add_information(likelihood, theta, information)
     return symmetric(information)
+
+
+def inverse(precision: Floats) -> Floats:
+    """That of a positive definite matrix, at a third of the cost of a general one."""
+    return symmetric(lapack.dpotri(cholesky(precision, check_finite=False))[0])
 
 
 def symmetric(upper: Floats) -> Floats:

@@ -28,8 +28,8 @@ class ExactLangevin(NamedTuple):
                 theta[index] += noise * posterior.rng.standard_normal() - size * gradient[index]
         posterior.progress.folded_customers = customers
 
-    def draw(self, posterior: Posterior, center: Floats, shift: Floats) -> None:
-        copy(self.theta, center)
+    def draw(self, posterior: Posterior, theta: Floats) -> None:
+        copy(self.theta, theta)
 
 
 def starting_point(model: str, posterior: Posterior) -> Floats:

@@ -10,19 +10,17 @@ import numpy as np
 
 from pricebench.arrays import Floats
 from pricebench.inference import priors
-from pricebench.inference.calls import fold, symmetric
+from pricebench.inference.calls import fold, inverse, symmetric
 from pricebench.inference.changes import Change
 from pricebench.inference.inputs import Encoder
 from pricebench.inference.posterior import Posterior
 from pricebench.inference.priors import Normal, Typical
 from pricebench.offers.shop import Shop
 
-LOG_VARIANCE_SD = 2.2  # how far a variance is expected to be from its starting value
+LOG_VARIANCE_SD = 2.0  # how far a variance is expected to be from its starting value
 MAX_PASSES = 8
 SETTLED = 0.3  # the largest step in a log variance
 BESIDE_GROUPS = 0.5  # scales the linear features' spreads where there are groups too
-SLOPE = 1.25
-ADAPT = True
 MOVE = np.array([[1.0, 1.0], [0.4, 0.3], [0.4, 0.3], [0.2, 0.3]])  # as priors.OVERALL, per size
 MOVE_BY_CONTEXT = 0.3
 
@@ -44,20 +42,14 @@ class Hierarchy:
         self.sizes = [size for size, _ in kinds if size]
         self.start = np.log([spreads**2 for size, spreads in kinds if size])
         self.log_variances = self.start.copy()
-        self.shop, self.typical = shop, Typical(shop, priors.TYPICAL_SLOPE)
-        self.floor, self.prior = self.typical.floor(), self._normal()
+        self.typical = Typical(shop)
+        self.prior = self._normal()
 
     def tune(self, posterior: Posterior) -> None:
         """Just after a fold: fit the variances, and put the new prior under the posterior."""
         recent, earlier = (
             self._evidence(normal) for normal in (posterior.summary, posterior.prior)
         )
-        if ADAPT and posterior.likelihood.rows.size[0]:
-            counts = posterior.likelihood.rows.counts[: posterior.likelihood.rows.size[0]]
-            non_buyers = (counts[:, -1].sum() + 6) / (counts.sum() + 10)
-            self.typical = Typical(self.shop, SLOPE / max(non_buyers, 0.05))
-            self.floor.value[:] = self.floor.trigger[:] = self.typical.floor().value
-            self.prior = self._normal()
         for _ in range(MAX_PASSES):
             step = self._step(recent)
             self.log_variances += step
@@ -107,7 +99,7 @@ class Hierarchy:
     def _step(self, evidence: Evidence) -> Floats:
         """A damped Newton step in the log variances, up their posterior."""
         prior, features = self.prior, sum(self.sizes)
-        covariance = np.linalg.inv(evidence.information + prior.precision)
+        covariance = inverse(evidence.information + prior.precision)
         offsets = covariance @ (evidence.pull - evidence.information @ prior.mean)
         precisions, remaining = (
             np.einsum("fafb->fab", matrix.reshape((features, len(matrix) // features) * 2))

@@ -17,8 +17,8 @@ class Laplace(NamedTuple):
     def observe(self, posterior: Posterior, sales: Sales, customers: int) -> None:
         posterior.absorb(sales, customers)
 
-    def draw(self, posterior: Posterior, center: Floats, shift: Floats) -> None:
-        """Fill two (P,) vectors whose sum is the draw; a network is linearised at `center`."""
-        copy(posterior.mode, center)
+    def draw(self, posterior: Posterior, theta: Floats) -> None:
+        """Fill `theta`, (P,). A network's hidden layers stay as fitted."""
+        copy(posterior.mode, theta)
         if self.scale:
-            posterior.draw_shift(self.scale, shift)
+            posterior.perturb(theta, self.scale, posterior.likelihood.model.output_weights())

@@ -57,8 +57,11 @@ class Model(NamedTuple):
 
     def unit_start(self, layer: int, feature: int, inputs: int) -> int:
         """Where the weights of a hidden unit begin among the parameters."""
-        outer = self.coefficients.size * self.features.shape[1]
-        return outer + (layer * self.hidden + feature - 1) * inputs
+        return self.output_weights() + (layer * self.hidden + feature - 1) * inputs
+
+    def output_weights(self) -> int:
+        """How many parameters come before the hidden layers'."""
+        return self.coefficients.size * self.features.shape[1]
 
     def load_utilities(self, offer: Floats) -> None:
         """Set `loadings` so that `differentiate` gives the derivatives of the utilities."""
@@ -113,20 +116,6 @@ class Model(NamedTuple):
             scaled, column = factor * slopes[second], places[second]
             for first in range(second + 1):
                 matrix[places[first], column] += scaled * slopes[first]
-
-    def evaluate_near(self, theta: Floats, shift: Floats, inputs: Floats) -> None:
-        """Fill `coefficients` for `theta + shift`, with a network linearised at `theta`.
-
-        A posterior's curvature describes the linearised network. In the network itself, the
-        directions that no sale has pinned down bend the outputs far more than it allows for.
-        """
-        self.evaluate(theta, inputs)
-        for head in range(3):
-            self.loadings[:] = 0.0
-            self.loadings[head] = 1.0
-            self.differentiate(theta, inputs)
-            for product in range(self.lengths.size):
-                self.coefficients[head, product] += self.response(product, shift)
 
 
 def build_model(products: int, inputs: int, hidden: int = 0, layers: int = 3) -> Model:

@@ -29,6 +29,7 @@ STEPS_PER_CURVATURE = 5
 MAX_CURVATURES = 50
 MAX_NETWORK_CURVATURES = 3
 MAX_HALVINGS = 40
+SHAKE = 0.2  # standard deviations
 
 
 @kernel_methods
@@ -73,7 +74,8 @@ class Posterior(NamedTuple):
         """Fit the unfolded rows exactly, or all rows, and make the result the summary."""
         progress = self.progress
         if refit and self.likelihood.model.hidden:
-            self.shake()
+            # Hidden units that the prior drew together would never part by themselves.
+            self.perturb(self.mode, SHAKE, self.mode.size)
         self.converge(self.prior if refit else self.summary, 0 if refit else progress.folded_rows)
         copy(self.mode, self.summary.mean)
         copy(self.curvature, self.summary.precision)
@@ -141,16 +143,16 @@ class Posterior(NamedTuple):
         self.likelihood.algebra.colour(self.factor, gradient)
         return decrement
 
-    def draw_shift(self, scale: float, shift: Floats) -> None:
-        """Fill `shift` with a draw from the normal approximation, less the mode, times `scale`."""
-        for index in range(shift.size):
-            shift[index] = scale * self.rng.standard_normal()
-        self.likelihood.algebra.colour(self.factor, shift)
+    def perturb(self, theta: Floats, scale: float, count: int) -> None:
+        """Add `scale` times the normal approximation's error in the first `count` parameters.
 
-    def shake(self) -> None:
-        """Move the mode a little. Hidden units that the prior drew together would never part."""
-        self.draw_shift(0.2, self.vectors[0])
-        add_scaled(self.mode, 1.0, self.vectors[0])
+        The factor is triangular, so that is their error given the rest.
+        """
+        shift = self.vectors[0]
+        for index in range(shift.size):
+            shift[index] = self.rng.standard_normal() if index < count else 0.0
+        self.likelihood.algebra.colour(self.factor, shift)
+        add_scaled(theta, scale, shift)
 
 
 def build_posterior(likelihood: Likelihood, prior: Normal, rng: np.random.Generator) -> Posterior:

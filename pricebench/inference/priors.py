@@ -10,6 +10,7 @@ from pricebench.logit.choice import ALPHA, BETA, GAMMA
 from pricebench.offers.shop import Shop
 
 RIDGE_SLOPE_FLOOR = 0.01
+RIDGE_DROP = 50.0
 
 # The relative prior measures slopes in utility per mid-range margin, and promotion effects in
 # utility per top level. Were mid-range prices optimal, the slope would be 1 / (1 - purchase rate).
@@ -23,13 +24,13 @@ OVERALL = np.array([
     [2.0, 0.7],  # utility at every price
     [0.1, 0.2],  # the slope, with utility at price 0 held
     [0.6, 0.2],  # the slope, with utility at mid-range held
-    [0.2, 0.2],  # the promotion effect
+    [0.1, 0.18],  # the promotion effect
 ])  # fmt: skip
 BY_CONTEXT = np.array([
     [0.4, 0.4],
     [0.15, 0.15],
     [0.2, 0.2],
-    [0.1, 0.1],
+    [0.07, 0.1],
 ])  # fmt: skip
 HIDDEN_SD = 2.0
 
@@ -40,24 +41,27 @@ class Normal(NamedTuple):
 
 
 class SlopeFloor(NamedTuple):
-    """A believed slope below `trigger` becomes `value`, with utility at `pivot` held; all (K,)."""
+    """A believed slope below `trigger` becomes `value`; utility at `pivot` falls by `drop`."""
 
-    trigger: Floats
-    value: Floats
-    pivot: Floats
+    trigger: Floats  # (K,)
+    value: Floats  # (K,)
+    pivot: Floats  # (K,)
     drop: float = 0.0
 
 
-def ridge_prior(model: Model, precision: float) -> tuple[Normal, SlopeFloor]:
-    products = model.lengths.size
-    size = products * model.features.size + hidden_parameters(model)
-    floor = SlopeFloor(np.zeros(products), np.full(products, RIDGE_SLOPE_FLOOR), np.zeros(products))
+def ridge_prior(model: Model, precision: float, is_contextual: bool) -> tuple[Normal, SlopeFloor]:
+    """With the authors' rules for a negative slope.
+
+    With contexts, such a product gets the top price, and the rest are priced without it.
+    """
+    size, zeros = model.output_weights() + hidden_parameters(model), np.zeros(model.lengths.size)
+    floor = SlopeFloor(zeros, zeros + RIDGE_SLOPE_FLOOR, zeros, RIDGE_DROP * is_contextual)
     return Normal(np.zeros(size), precision * np.eye(size)), floor
 
 
 def relative_prior(model: Model, shop: Shop, scale: float) -> tuple[Normal, SlopeFloor]:
     """The model's first feature is the constant 1; the others carry what varies by context."""
-    typical = Typical(shop, TYPICAL_SLOPE)
+    typical = Typical(shop)
     overall, by_context = (
         np.linalg.inv(typical.covariance((scale * spreads) ** 2))
         for spreads in (OVERALL, BY_CONTEXT)
@@ -70,13 +74,13 @@ def relative_prior(model: Model, shop: Shop, scale: float) -> tuple[Normal, Slop
 class Typical:
     """Demand as a seller's price ranges suggest it, and the ways in which it may differ."""
 
-    def __init__(self, shop: Shop, slope: float) -> None:
+    def __init__(self, shop: Shop) -> None:
         # A free product borrows the dearest one's scale.
         top = np.where(shop.high > 0, shop.high, shop.high.max())
         self.middle = (shop.low + shop.high) / 2
-        self.slopes = slope / np.maximum(
-            self.middle - shop.cost, np.maximum(shop.high - self.middle, top / 20)
-        )
+        # The margin at mid-range, unless cost leaves next to none.
+        margins = np.max([self.middle - shop.cost, shop.high - self.middle, top / 20], axis=0)
+        self.slopes = TYPICAL_SLOPE / margins
         self.promotion = 1 / (shop.promotions.levels.max(initial=0) or 1)
         # How one unit of each way to differ moves each coefficient, (4, 3K).
         moves = np.zeros((4, 3, top.size))

@@ -9,6 +9,7 @@ from pricebench.inference.inputs import Encoder, standard_inputs
 
 MAX_GROUPS = 12
 MAX_PARAMETERS = 1600  # with the groups
+MERGE_MARGIN = 0.04  # one group too few costs more than one too many
 CLEAR_SEPARATION = 0.62  # points spread evenly along a line score about this; in a plane, less
 
 
@@ -32,7 +33,7 @@ def _find_groups(encoder: Encoder, population: Population, most: int) -> Floats:
         centers = _merge_nearest(centers)
         score = _separation(centers.contexts, points, weights)
         if len(centers.weights) <= most and score > best_score:
-            best, best_score = centers.contexts, score
+            best, best_score = centers.contexts, score + MERGE_MARGIN
     return best
 
 

@@ -44,17 +44,17 @@ class Explorer(NamedTuple):
     weights: Floats  # (K + 1,) scratch
     discounted: Floats  # (K,) scratch
     options: Floats  # (K, L + 1, 2) scratch: each promotion's best price, and the news it brings
+    served: Floats  # (D,): the sum of the customers' contexts so far
     state: Any
 
     def propose(self, customer: int, context: Floats, offer: Floats) -> int:
         learner, state, products = self.learner, self.state, offer.shape[1]
         until = learner.propose(customer, context, offer)
         self.localise(learner.inputs)
-        state.stake = min(state.patience * (learner.pacer.horizon - customer), state.reach)
+        state.stake = min(state.patience * state.customers_left, state.reach)
         sums = self.tally_greedy(offer)
-        for _ in range(state.passes):
-            for product in range(products):
-                sums = self.reprice(product, offer, sums)
+        for product in range(products):
+            sums = self.reprice(product, offer, sums)
         promotions, most_news = learner.shop.promotions, 0.0
         promotions.choose_best()
         promotions.write_levels(offer[PROMOTION])
@@ -66,8 +66,10 @@ class Explorer(NamedTuple):
 
     def learn(self, sales: Sales, customers: int) -> bool:
         state = self.state
+        for row in range(sales.size[0]):
+            add_scaled(self.served, sales.counts[row].sum(), sales.contexts[row])
         state.news += state.batch_news / sales.size[0]
-        state.batch_news = 0.0
+        state.batch_news, state.customers_left = 0.0, self.learner.pacer.horizon - customers
         return self.learner.learn(sales, customers) or state.news > state.stale_news
 
     def localise(self, inputs: Floats) -> None:
@@ -205,7 +207,7 @@ def _quadratic(form: Floats, price: float, level: float) -> float:
 
 
 def build_explorer(
-    learner: Learner, repeats: float, patience: float, stale_news: float
+    learner: Learner, dimension: int, repeats: float, patience: float, stale_news: float
 ) -> Explorer:
     """Until its `forms` are filled and its `reach` is set, it is greedy."""
     products, levels = learner.shop.lifts.shape
@@ -218,15 +220,16 @@ def build_explorer(
         weights=np.zeros(products + 1),
         discounted=np.zeros(products),
         options=np.zeros((products, levels + 1, 2)),
+        served=np.zeros(dimension),
         state=counters(
             repeats=float(repeats),  # a batch's customers who teach the same thing
             patience=float(patience),  # the share of those still to come who count as `stake`
             reach=0.0,  # the most who do
+            customers_left=learner.pacer.horizon,
             stake=0.0,
             news=0.0,  # since the forms were made
             batch_news=0.0,
             stale_news=float(stale_news),
             log_total=0.0,
-            passes=1,
         ),
     )

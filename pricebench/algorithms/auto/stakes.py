@@ -6,7 +6,7 @@ from pricebench.algorithms.learner import Learner, raise_slopes
 from pricebench.arrays import Floats
 from pricebench.compiled import copy, entry, once_typed
 from pricebench.environments.contexts import Population
-from pricebench.inference.calls import information_of, symmetric
+from pricebench.inference.calls import information_of, inverse, symmetric
 from pricebench.inference.priors import SlopeFloor
 from pricebench.logit.choice import BETA, expected_margin, fill_chances, fill_utilities
 from pricebench.logit.optimum import best_logit_offer
@@ -57,7 +57,7 @@ def _covariance_after(learner: Learner, audience: Population, customers: float) 
         rows=Sales(inputs, offers, counts, np.array([len(inputs)]))
     )
     precision = symmetric(posterior.summary.precision) + information_of(free, posterior.mode)
-    return np.asarray(np.linalg.inv(precision), float)
+    return inverse(precision)
 
 
 def _respond(learner: Learner, inputs: Floats, errors: Floats) -> tuple[Floats, Floats]:

@@ -19,18 +19,17 @@ from pricebench.inference.structure import grouped_inputs
 # Information is valued for this share of the customers to come, since regret is not all avoidable,
 PATIENCE = 0.5
 # but for no more than this many times those so far: what is dear now can be had cheaper later.
-REACH = 2.5
-FREE_CUSTOMERS = 2.0  # times those so far: what greedy offers to them would teach is not paid for
+REACH = 3.0
+FREE_CUSTOMERS = 1.5  # times those so far: what greedy offers to them would teach is not paid for
 REPEATS = 1.5
 STALE_NEWS = 0.5  # plan afresh once information on some utility has grown by this share
 REVISION_GROWTH = 1.35  # or once the customers have grown by this factor
 HEAD_START = 20  # customers that the prior stands in for
-AUDIENCE = 16  # contexts in a plan: this many expected ones, and as many recent ones
-RECENT_ROWS = 256
+AUDIENCE = 24  # contexts in a plan
 CHECK_EVERY = 100  # customers between looks for a change, at least
 MAX_CHECKS = 1000
-PASSES = 1
-REFIT = True
+TILT = 1
+MOST = 1e18
 
 
 class Supervisor:
@@ -38,16 +37,20 @@ class Supervisor:
         self.seller, products = seller, len(seller.products)
         encoder = grouped_inputs(seller.population, products)
         contexts, weights = seller.population
-        self.expected = Population(inputs_of(encoder, contexts), weights)
+        self.inputs = inputs_of(encoder, contexts)
+        # Times a shift in the mean context: the least relative change in weights that makes it.
+        roots = np.sqrt(weights)[:, None]
+        self.leverage = np.linalg.pinv(roots * (contexts - weights @ contexts), 1e-9).T / roots
         self.hierarchy = Hierarchy(seller.shop, encoder)
         model, prior = build_model(products, encoder.width()), self.hierarchy.prior
         capacity = HISTORY_ROWS + seller.batch_size
         likelihood = build_likelihood(model, encoder, prior.mean.size, capacity)
         self.posterior = build_posterior(likelihood, prior, seller.rng)
-        learner = assemble_learner(seller, self.posterior, Laplace(0.0), self.hierarchy.floor)
-        repeats = REPEATS * seller.batch_size / np.linalg.matrix_rank(self.expected.contexts)
-        self.explorer = build_explorer(learner, repeats, PATIENCE, STALE_NEWS)
-        self.explorer.state.passes = PASSES
+        learner = assemble_learner(
+            seller, self.posterior, Laplace(0.0), self.hierarchy.typical.floor()
+        )
+        repeats = REPEATS * seller.batch_size / np.linalg.matrix_rank(self.inputs)
+        self.explorer = build_explorer(learner, seller.dimension, repeats, PATIENCE, STALE_NEWS)
         self.watch = Watch(self.posterior)
         self.check_every = max(seller.horizon // MAX_CHECKS, CHECK_EVERY)
         # These count customers, with those of a warm start.
@@ -67,38 +70,31 @@ class Supervisor:
         age = seen - self.changed_at
         if is_due := seen >= self.next_revision or not customers:
             self.next_revision = self.changed_at + int(REVISION_GROWTH * age) + HEAD_START
-            if seen:
-                fold(self.posterior, seen, REFIT)
-                self.hierarchy.tune(self.posterior)
         if is_due or self.explorer.state.news > STALE_NEWS:
             fold(self.posterior, seen, False)
-            self._plan(age, self.seller.horizon - customers)
+            if is_due and seen:
+                self.hierarchy.tune(self.posterior)
+            self._plan(age, customers)
         state.revise_at = min(self.next_check, self.next_revision) - state.head_start
         return self.explorer
 
-    def _plan(self, age: int, customers_left: int) -> None:
+    def _plan(self, age: int, customers: int) -> None:
         explorer, so_far = self.explorer, age + self.seller.batch_size / 2 + HEAD_START
-        free_customers = min(FREE_CUSTOMERS * so_far, customers_left / 2)
-        explorer.forms[:] = value_forms(explorer.learner, self._audience(), free_customers)
-        explorer.state.news, explorer.state.reach = 0.0, REACH * so_far
+        free_customers = min(FREE_CUSTOMERS * so_far, (self.seller.horizon - customers) / 2)
+        explorer.forms[:] = value_forms(explorer.learner, self._audience(customers), free_customers)
+        explorer.state.news, explorer.state.reach = 0.0, min(REACH * so_far, MOST)
 
-    def _audience(self) -> Population:
-        """Half the expected contexts and half the recent ones, since their mix may be shifting."""
-        rows, halves = self.posterior.likelihood.rows, [self.expected]
-        if rows.size[0] and len(self.expected.weights) > 1:
-            recent = slice(max(rows.size[0] - RECENT_ROWS, 0), rows.size[0])
-            inputs, which = np.unique(rows.contexts[recent], axis=0, return_inverse=True)
-            customers = np.bincount(which.ravel(), rows.counts[recent].sum(axis=1))
-            halves.append(Population(inputs, customers / customers.sum()))
-        inputs, weights = map(np.concatenate, zip(*map(self._thinned, halves), strict=True))
-        return Population(inputs, weights / len(halves))
-
-    def _thinned(self, population: Population) -> Population:
-        inputs, weights = population
+    def _audience(self, customers: int) -> Population:
+        """The customers still to come: the public sample, tilted away from those who have come."""
+        (contexts, weights), horizon = self.seller.population, self.seller.horizon
+        surplus = self.explorer.served - customers * (weights @ contexts)
+        tilts = self.leverage @ surplus / max(horizon - customers, 1)
+        weights = weights * np.maximum(1 - TILT * tilts, 0.05)
+        weights /= weights.sum()
         if len(weights) <= AUDIENCE:
-            return population
+            return Population(self.inputs, weights)
         picks = self.seller.rng.choice(len(weights), AUDIENCE, p=weights)
-        return Population(inputs[picks], np.full(AUDIENCE, 1 / AUDIENCE))
+        return Population(self.inputs[picks], np.full(AUDIENCE, 1 / AUDIENCE))
 
 
 def build_auto(seller: Seller) -> Supervised:

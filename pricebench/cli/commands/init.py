@@ -12,9 +12,12 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="Use this environment file, such as one from `fit`."),
     ] = None,
+    random: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="Use random market number N.")
+    ] = None,
 ) -> None:
     """Write an experiment file to start from."""
     from pricebench.experiment.starter import write_starter
 
-    write_starter(path, environment)
+    write_starter(path, environment, random)
     print(f"Wrote {path}. Next: pricebench run {path}")

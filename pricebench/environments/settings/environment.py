@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import Annotated, Any, Self
 
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from pricebench.environments.settings.contexts import Contexts
 from pricebench.environments.settings.demand import Demand, LatentClass, Logit, Valuation
@@ -17,7 +17,7 @@ from pricebench.environments.settings.promotions import (
     allows,
     count_vectors,
 )
-from pricebench.located import find_key, lookup, spelling
+from pricebench.located import as_number, find_key, lookup, spelling
 from pricebench.settings import (
     Count,
     Label,
@@ -73,7 +73,9 @@ class Uncertainty(Settings):
 class Environment(Settings):
     """The market: products, demand, and the rules that offers obey."""
 
-    products: Many[Label] | None = Field(None, description="Labels; 1, 2, ... by default.")
+    products: Many[Label] | None = Field(
+        None, description="Labels, or how many to number from 1. By default they are numbered."
+    )
     demand: Demand = Field(description="What customers want.")
     contexts: Contexts | None = Field(None, description="What the seller sees of each customer.")
     price_range: PriceRange = Field(
@@ -162,6 +164,16 @@ class Environment(Settings):
 
     def _typed_ranges(self) -> list[Any]:
         return [self.price_range] * self.product_count if self._shared_range else self.price_range
+
+    @field_validator("products", mode="before", json_schema_input_type=Many[Label] | Count | None)
+    @classmethod
+    def _number_products(cls, typed: Any) -> Any:
+        count = as_number(str(typed)) if isinstance(typed, str | int) else None
+        if count is None:
+            return typed
+        if count not in range(1, MAX_PRODUCTS + 1):
+            raise Problem(f"expected a list of labels, or a count from 1 to {MAX_PRODUCTS}.")
+        return [str(number + 1) for number in range(int(count))]
 
     @model_validator(mode="before")
     @classmethod
