@@ -16,8 +16,8 @@ def population(contexts):
 def test_clusters_are_found_in_any_units(count):
     rng = np.random.default_rng(count)
     labels = rng.integers(count, size=2000)
-    corners = rng.permutation(list(itertools.product([0, 1], repeat=4)))
-    corners[1] = 1 - corners[0]  # so that no column is noise alone
+    first, *others, last = itertools.product([0, 1], repeat=4)
+    corners = np.array([first, last, *rng.permutation(others)])  # no column is noise alone
     contexts = rng.normal(corners[labels], 0.1) * [1, 1e5, 1, 1]
     encoder = grouped_inputs(population(contexts), products=3)
     found = inputs_of(encoder, contexts)[:, 5:].argmax(axis=1)
