@@ -14,5 +14,5 @@ algorithms:
     <<: &paper {prior: {type: ridge, precision: 2}, random_offers: 8}
   - {type: ts-langevin, name: ts-shared, model: network, layers: shared, inverse_temperature: 1, <<: *paper}
   - {type: ts-langevin, name: ts-linear, model: linear, inverse_temperature: 1, <<: *paper}
-  - {type: greedy, model: network, <<: *paper}
-  - {type: m3p, model: network, <<: *paper}
+  - {type: greedy, model: network, layers: shared, <<: *paper}
+  - {type: m3p, model: network, layers: shared, <<: *paper}

@@ -101,7 +101,15 @@ def test_it_cannot_change_the_market(plugin):
     )
 
 
-def test_ctrl_c_reaches_a_plugin_that_runs_in_this_process(plugin):
+@pytest.fixture
+def ctrl_c_heeded():
+    """A shell's background job starts with it ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_reaches_a_plugin_that_runs_in_this_process(plugin, ctrl_c_heeded):
     interrupt = "import os, threading; threading.Timer(0.05, os.kill, (os.getpid(), 2)).start()"
     entry = plugin(top=f"def interrupt(): {interrupt}", learn="self.served == 10 and interrupt()")
     for _ in range(5):

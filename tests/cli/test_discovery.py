@@ -35,7 +35,7 @@ def test_list_names_every_experiment_and_algorithm(say):
 def test_init_writes_a_valid_file_and_never_replaces_one(say):
     assert "pricebench run experiment.yaml" in say("init")
     assert say("validate", "experiment.yaml", "--set", "sweep.seed=[1, 2]") == (
-        "experiment is valid: 120 replications at 2 sweep points, 2,400,000 customers.\n"
+        "experiment is valid: 160 replications at 2 sweep points, 3,200,000 customers.\n"
     )
     Path("experiment.yaml").write_text("mine")
     with pytest.raises(InputError, match="exists"):
