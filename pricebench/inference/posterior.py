@@ -62,7 +62,8 @@ class Posterior(NamedTuple):
         refit = (
             is_full
             or customers >= REFIT_GROWTH * progress.refit_customers
-            or growth > REFIT_INFORMATION * self.mode.size
+            # A network's information swings with its weights, whatever the sales.
+            or (growth > REFIT_INFORMATION * self.mode.size and not likelihood.model.hidden)
         )
         self.fold(customers, refit)
         if is_full:
