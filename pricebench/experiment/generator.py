@@ -111,7 +111,11 @@ def _vary(rng: np.random.Generator, coefficients: Floats, prices: Floats, column
     made_up = (slopes - beta) * np.maximum(
         prices[:, None] * rng.random(), prices[:, None] - 3 / beta
     )
-    return np.array([alpha + made_up + noise(0.7), slopes, gamma * np.exp(noise(0.5))])
+    # Markets fitted to sales data vary most, and in them a promotion can also put people off.
+    wildness = _log_uniform(rng, 0.5, 2)
+    return np.array(
+        [alpha + made_up + noise(0.7 * wildness), slopes, gamma + noise(0.25 * wildness)]
+    )
 
 
 def _demand(kind: str, table: Floats) -> dict[str, Any]:

@@ -15,22 +15,23 @@ RIDGE_DROP = 50.0
 # The relative prior measures slopes in utility per mid-range margin, and promotion effects in
 # utility per top level. Were mid-range prices optimal, the slope would be 1 / (1 - purchase rate).
 TYPICAL_SLOPE = 1.9
+NARROW_SLOPE = 1.1  # in its place, as a range narrows: it then says that its middle is near optimal
 TYPICAL_LOG_ODDS = -1.0  # of any purchase, at mid-range
 TYPICAL_PROMOTION = 0.3
 SLOPE_FLOOR = 0.125  # of the typical slope
 # Standard deviations of four independent ways in which demand can differ from the typical: common
 # to all products, and each product's own. Slopes are shares of the typical slope.
 OVERALL = np.array([
-    [2.0, 0.7],  # utility at every price
+    [2.0, 1.2],  # utility at every price
     [0.1, 0.2],  # the slope, with utility at price 0 held
     [0.6, 0.2],  # the slope, with utility at mid-range held
-    [0.1, 0.18],  # the promotion effect
+    [0.1, 0.15],  # the promotion effect
 ])  # fmt: skip
 BY_CONTEXT = np.array([
-    [0.4, 0.4],
-    [0.15, 0.15],
-    [0.2, 0.2],
-    [0.07, 0.1],
+    [0.5, 0.5],
+    [0.18, 0.18],
+    [0.25, 0.25],
+    [0.09, 0.12],
 ])  # fmt: skip
 HIDDEN_SD = 2.0
 
@@ -74,13 +75,17 @@ def relative_prior(model: Model, shop: Shop, scale: float) -> tuple[Normal, Slop
 class Typical:
     """Demand as a seller's price ranges suggest it, and the ways in which it may differ."""
 
-    def __init__(self, shop: Shop) -> None:
+    def __init__(self, shop: Shop, steepness: float = 1.0, expected: float = 1.0) -> None:
+        """Slopes lie near `steepness` times the typical, a factor whose median is `expected`."""
         # A free product borrows the dearest one's scale.
         top = np.where(shop.high > 0, shop.high, shop.high.max())
         self.middle = (shop.low + shop.high) / 2
         # The margin at mid-range, unless cost leaves next to none.
         margins = np.max([self.middle - shop.cost, shop.high - self.middle, top / 20], axis=0)
-        self.slopes = TYPICAL_SLOPE / margins
+        width = (shop.high - self.middle) / margins
+        self.slopes = steepness * np.interp(width, (0, 1), (NARROW_SLOPE, TYPICAL_SLOPE)) / margins
+        # With this mean, the normal prior pulls on those slopes as a log-normal one would.
+        self.mean_slopes = self.slopes * (1 + np.log(expected / steepness))
         self.promotion = 1 / (shop.promotions.levels.max(initial=0) or 1)
         # How one unit of each way to differ moves each coefficient, (4, 3K).
         moves = np.zeros((4, 3, top.size))
@@ -104,9 +109,9 @@ class Typical:
             precision[end - len(block) : end, end - len(block) : end] = block
         coefficients = mean[: ends[0]].reshape(3, -1)
         coefficients[ALPHA] = (
-            self.slopes * self.middle + TYPICAL_LOG_ODDS - np.log(self.middle.size)
+            self.mean_slopes * self.middle + TYPICAL_LOG_ODDS - np.log(self.middle.size)
         )
-        coefficients[BETA] = self.slopes
+        coefficients[BETA] = self.mean_slopes
         coefficients[GAMMA] = TYPICAL_PROMOTION * self.promotion
         return Normal(mean, precision)
 

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from pricebench.algorithms.auto.audience import REACH, Census
 from pricebench.algorithms.auto.supervisor import Supervisor
 from pricebench.algorithms.protocol import build_seller
+from pricebench.environments.contexts import Population
 from pricebench.experiment.generator import in_currency, random_experiment
 from pricebench.inference import changes
 from pricebench.inference.hierarchy import Hierarchy
@@ -87,3 +89,25 @@ def test_it_outlasts_its_history():
     regrets = simulate("auto", market, horizon=150_000, batch_size=1).totals["simple_regret"]
     assert regrets[3000:3300].mean() < 0.05
     assert regrets[-300:].mean() < 0.1
+
+
+def test_a_season_is_explored_while_it_lasts():
+    seasons = Population(np.eye(4), np.full(4, 0.25))
+    census = Census(seasons, np.eye(4), horizon=40_000)
+    past, present, *future = census.audience(np.array([1e4, 1000, 0, 0]), 11_000, 11_000).valued
+    assert past < 1
+    assert present == pytest.approx(REACH * 1000, rel=0.01)
+    assert max(future) < present / 100
+    mixed = census.audience(np.full(4, 250.0), 1000, 1000)
+    np.testing.assert_allclose(mixed.shares, 0.25)
+
+
+def test_the_order_of_the_products_does_not_decide_its_test_prices():
+    market = shipped_market("coffee")
+    firsts = set()
+    for replication in range(4):
+        seller = build_seller(market_of(market, 20_000, 0, replication), 1, False)
+        offer = blank_offers(products=9)
+        Supervisor(seller).revise(0).propose(0, np.ones(1), offer)
+        firsts.add(tuple(offer[0]))
+    assert len(firsts) > 1

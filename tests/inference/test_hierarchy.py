@@ -10,7 +10,7 @@ from tests.support import THREE_PRODUCTS, market_of
 @pytest.mark.parametrize("seed", range(3))
 def test_its_steps_climb_to_the_peak_of_the_marginal_likelihood(seed):
     rng = np.random.default_rng(seed)
-    prior = Hierarchy(market_of(THREE_PRODUCTS).shop, raw_inputs(2, intercept=True))
+    prior = Hierarchy(market_of(THREE_PRODUCTS).shop, raw_inputs(2, intercept=True), np.eye(3)[0])
     design = rng.normal(size=(40, 27)) * 5
     observed = design @ rng.normal(0, 0.2, 27) + rng.normal(size=40)
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pricebench.algorithms.learner import Learner
-from pricebench.arrays import Floats
+from pricebench.arrays import Floats, Ints
 from pricebench.compiled import counters, kernel, kernel_methods
 from pricebench.inference.linear_algebra import add_scaled
 from pricebench.logit.choice import ALPHA, BETA, GAMMA, fill_chances, fill_utilities
@@ -44,6 +44,7 @@ class Explorer(NamedTuple):
     weights: Floats  # (K + 1,) scratch
     discounted: Floats  # (K,) scratch
     options: Floats  # (K, L + 1, 2) scratch: each promotion's best price, and the news it brings
+    order: Ints  # (K,): in which products are repriced
     served: Floats  # (D,): the sum of the customers' contexts so far
     state: Any
 
@@ -53,7 +54,7 @@ class Explorer(NamedTuple):
         self.localise(learner.inputs)
         state.stake = min(state.patience * state.customers_left, state.reach)
         sums = self.tally_greedy(offer)
-        for product in range(products):
+        for product in self.order:
             sums = self.reprice(product, offer, sums)
         promotions, most_news = learner.shop.promotions, 0.0
         promotions.choose_best()
@@ -102,7 +103,7 @@ class Explorer(NamedTuple):
 
     def reprice(self, product: int, offer: Floats, sums: Sums) -> Sums:
         """Find the product's best price under each promotion, with the others held as they are."""
-        shop, stake = self.learner.shop, self.state.stake
+        shop, state = self.learner.shop, self.state
         believed, promotions = self.learner.posterior.likelihood.model.coefficients, shop.promotions
         start, level, beta = (
             offer[PRICE, product],
@@ -110,7 +111,7 @@ class Explorer(NamedTuple):
             believed[BETA, product],
         )
         discounted, self.discounted[product] = self.discounted[product], 0.0
-        overlap, worth = self.overlap_of(product, offer), _worth(sums, stake)
+        overlap, worth = self.overlap_of(product, offer), _worth(sums, state)
         present = self.part(product, start, level, self.weights[product], discounted, overlap)
         others, unpromoted = _add(sums, -1.0, present), 0.0
         for option in range(self.options.shape[1]):
@@ -125,8 +126,9 @@ class Explorer(NamedTuple):
                 news = self.news_of(product, price, level, chance)
                 part = self.part(product, price, level, weight, weight / (1 + news), overlap)
                 trial = _add(others, 1.0, part)
-                if _worth(trial, stake) > best_worth:
-                    best, best_part, best_worth = trial, part, _worth(trial, stake)
+                trial_worth = _worth(trial, state)
+                if trial_worth > best_worth:
+                    best, best_part, best_worth = trial, part, trial_worth
                     self.options[product, option, 0] = price
                     self.options[product, option, 1] = news * (1 - chance)
             # As in the exact optimiser, so that with nothing at stake the greedy offer stands.
@@ -185,9 +187,11 @@ def _add(sums: Sums, sign: float, part: Sums) -> Sums:
 
 
 @kernel
-def _worth(sums: Sums, stake: float) -> float:
+def _worth(sums: Sums, state: Any) -> float:
     """Profit, plus the regret that one customer's choice saves for `stake` later ones."""
-    return (sums.earned + stake * (sums.own - sums.shared / sums.discounted)) / sums.weight
+    saved = max((sums.own - sums.shared / sums.discounted) / sums.weight, 0.0)
+    # Products teach partly the same things, and a batch cannot save more regret than there is.
+    return sums.earned / sums.weight + state.stake * saved / (1 + state.crowding * saved)
 
 
 @kernel
@@ -220,6 +224,7 @@ def build_explorer(
         weights=np.zeros(products + 1),
         discounted=np.zeros(products),
         options=np.zeros((products, levels + 1, 2)),
+        order=np.arange(products),
         served=np.zeros(dimension),
         state=counters(
             repeats=float(repeats),  # a batch's customers who teach the same thing
@@ -227,6 +232,7 @@ def build_explorer(
             reach=0.0,  # the most who do
             customers_left=learner.pacer.horizon,
             stake=0.0,
+            crowding=0.0,  # a batch's customers, over the regret per customer left to save
             news=0.0,  # since the forms were made
             batch_news=0.0,
             stale_news=float(stale_news),

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from pricebench.algorithms.auto.audience import Audience
 from pricebench.algorithms.learner import Learner, raise_slopes
 from pricebench.arrays import Floats
 from pricebench.compiled import copy, entry, once_typed
-from pricebench.environments.contexts import Population
 from pricebench.inference.calls import information_of, inverse, symmetric
 from pricebench.inference.priors import SlopeFloor
 from pricebench.logit.choice import BETA, expected_margin, fill_chances, fill_utilities
@@ -18,14 +18,11 @@ ERRORS = np.array([-2.4, -1.2, 1.2, 2.4])
 CHANCES = np.array([0.035, 0.2, 0.2, 0.035])
 
 
-def value_forms(learner: Learner, audience: Population, free_customers: float) -> Floats:
-    """`Explorer.forms`, for an `audience` of the model's inputs.
-
-    What `free_customers` would teach at the greedy offers is taken as known, and so not paid for.
-    """
-    (inputs, weights), products = audience, learner.shop.cost.size
-    count, features = inputs.shape
-    covariance = _covariance_after(learner, audience, free_customers)
+def value_forms(learner: Learner, audience: Audience) -> tuple[Floats, float]:
+    """`Explorer.forms`, and the regret that is there to save; both per valued customer."""
+    inputs, weights = audience.inputs, audience.shares
+    (count, features), products = inputs.shape, learner.shop.cost.size
+    covariance = _covariance_after(learner, inputs, audience.free)
     by_product = covariance.reshape((features, 3, products) * 2)
     own = np.einsum("fakgbk->fgkab", by_product)
     pairs = (inputs[:, :, None] * inputs[:, None]).reshape(count, -1)
@@ -43,16 +40,18 @@ def value_forms(learner: Learner, audience: Population, free_customers: float) -
     parts = values.transpose(0, 3, 2, 5, 1, 4), own[:, :, :, None]
     forms = np.concatenate(parts, axis=3).reshape(features, features, -1)
     # The explorer reads each pair of features once.
-    return forms + forms.transpose(1, 0, 2) * (1 - np.eye(features))[..., None]
+    forms += forms.transpose(1, 0, 2) * (1 - np.eye(features))[..., None]
+    return forms, float(weights @ regrets.sum(axis=(1, 2)))
 
 
-def _covariance_after(learner: Learner, audience: Population, customers: float) -> Floats:
-    posterior, (inputs, weights) = learner.posterior, audience
+def _covariance_after(learner: Learner, inputs: Floats, customers: Floats) -> Floats:
+    """The posterior's, once that many more customers with each of `inputs` had greedy offers."""
+    posterior = learner.posterior
     offers, regrets = _respond(
         learner, inputs, np.zeros((len(inputs), len(learner.shop.cost), 0, 3))
     )
     counts = np.zeros((len(inputs), regrets.shape[1] + 1))
-    counts[:, -1] = customers * weights  # information does not depend on what they choose
+    counts[:, -1] = customers  # information does not depend on what they choose
     free = posterior.likelihood._replace(
         rows=Sales(inputs, offers, counts, np.array([len(inputs)]))
     )
