@@ -138,7 +138,11 @@ def command_rows(environment, horizon, replications):
             ("report", [out], partial(pricebench.report, out)),
             ("report --format html", [out], partial(pricebench.report, out, output=page)),
             ("check", [out, "--baseline", base], partial(pricebench.check, out, base)),
-            ("fit", [log, *flags], partial(pricebench.fit, log, **data)),
+            (
+                "fit --common-slopes",
+                [log, *flags],
+                partial(pricebench.fit, log, **data, common_slopes=True),
+            ),
             ("recommend", [log, *flags], partial(pricebench.recommend, log, **data)),
             ("audit", [path, "--quotes", 2000], partial(pricebench.audit, path, quotes=2000)),
         ]:

@@ -22,7 +22,7 @@ from pricebench.offers.sales import Sales
 ROWS_PER_STEP = 32
 MEMORY = 0.8  # the correlation of successive steps under the quadratic alone
 MAX_PUSH = 1.0  # standard deviations
-MAX_STEPS = 20
+MAX_STEPS = 10  # per batch; they leave a tenth of the last draw in the next
 
 
 @kernel_methods

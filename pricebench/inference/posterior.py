@@ -5,7 +5,7 @@ Three steps, each rarer and dearer than the one before:
 - A new batch moves the mode by one Newton step, with the curvature as it was.
 - Once those steps add up, the rows since the last *fold* are fitted exactly, against a normal
   summary of all the rest, and join that summary.
-- Once information has grown by a fixed factor, all rows are *refitted*.
+- Once the customers or their information have grown by a fixed factor, all rows are *refitted*.
 """
 
 from typing import Any, NamedTuple
@@ -58,18 +58,20 @@ class Posterior(NamedTuple):
         if not (is_stale or is_full or customers >= FOLD_GROWTH * progress.folded_customers):
             add_scaled(self.mode, -1.0, step)
             return
-        growth = log_determinant(self.factor) - progress.refit_information
-        refit = (
-            is_full
-            or customers >= REFIT_GROWTH * progress.refit_customers
-            # A network's information swings with its weights, whatever the sales.
-            or (growth > REFIT_INFORMATION * self.mode.size and not likelihood.model.hidden)
-        )
-        self.fold(customers, refit)
+        self.fold(customers, is_full or self.needs_refit(customers))
         if is_full:
             copy(self.summary.mean, self.prior.mean)
             copy(self.summary.precision, self.prior.precision)
             likelihood.rows.size[0] = progress.folded_rows = 0
+
+    def needs_refit(self, customers: int) -> bool:
+        progress, likelihood = self.progress, self.likelihood
+        is_nearly_full = REFIT_GROWTH * likelihood.rows.size[0] > HISTORY_ROWS  # that brings one
+        if customers >= REFIT_GROWTH * progress.refit_customers and not is_nearly_full:
+            return True
+        # A network's information swings with its weights, whatever the sales.
+        growth = log_determinant(self.factor) - progress.refit_information
+        return growth > REFIT_INFORMATION * self.mode.size and not likelihood.model.hidden
 
     def fold(self, customers: int, refit: bool) -> None:
         """Fit the unfolded rows exactly, or all rows, and make the result the summary."""
