@@ -30,7 +30,7 @@ SUMMARY_ROWS = 36
 def run_summary(findings: Findings) -> Document:
     """Needs the manifest's facts alone."""
     layout = _Layout(findings, SUMMARY_ROWS)
-    return layout.document([layout.regret(), layout.privacy()])
+    return layout.document([layout.ranking(), layout.regret(), layout.privacy()])
 
 
 def full_report(findings: Findings, max_rows: int) -> Document:
