@@ -28,9 +28,8 @@ class Encoder(NamedTuple):
         inputs[: self.intercept] = 1.0
         rescaled = inputs[self.intercept : self.intercept + self.columns.size]
         for index in range(rescaled.size):
-            rescaled[index] = (context[self.columns[index]] - self.origins[index]) / self.units[
-                index
-            ]
+            offset = context[self.columns[index]] - self.origins[index]
+            rescaled[index] = offset / self.units[index]
         if len(self.centers):
             inputs[self.intercept + rescaled.size + nearest_center(self.centers, rescaled)] = 1.0
 

@@ -54,31 +54,11 @@ class Algebra(NamedTuple):
 
     def whiten(self, factor: Floats, vector: Floats) -> None:
         """Solve `U'x = vector` in place: a gradient in units of the standard deviation."""
-        order = self.order.ctypes
-        _trsv(
-            _L.ctypes,
-            _N.ctypes,
-            _N.ctypes,
-            order,
-            factor.ctypes,
-            order,
-            vector.ctypes,
-            _STRIDE.ctypes,
-        )
+        _solve(self.order, factor, _N, vector)
 
     def colour(self, factor: Floats, vector: Floats) -> None:
         """Solve `Ux = vector` in place: standard normals become a draw with precision U'U."""
-        order = self.order.ctypes
-        _trsv(
-            _L.ctypes,
-            _T.ctypes,
-            _N.ctypes,
-            order,
-            factor.ctypes,
-            order,
-            vector.ctypes,
-            _STRIDE.ctypes,
-        )
+        _solve(self.order, factor, _T, vector)
 
     def multiply(self, matrix: Floats, vector: Floats, product: Floats) -> None:
         order, stride = self.order.ctypes, _STRIDE.ctypes
@@ -94,6 +74,14 @@ class Algebra(NamedTuple):
             _L.ctypes, _N.ctypes, order, self.cell.ctypes, _MINUS_ONE.ctypes,
             rows.ctypes, order, _ONE.ctypes, matrix.ctypes, order,
         )  # fmt: skip
+
+
+@kernel
+def _solve(order: Any, factor: Floats, transpose: Any, vector: Floats) -> None:
+    _trsv(
+        _L.ctypes, transpose.ctypes, _N.ctypes, order.ctypes,
+        factor.ctypes, order.ctypes, vector.ctypes, _STRIDE.ctypes,
+    )  # fmt: skip
 
 
 def build_algebra(size: int) -> Algebra:
