@@ -3,7 +3,6 @@ seed: 0
 horizon: 200000
 batch_size: 100
 replications: 5
-record_every: 20
 environment: markets/four-segments.yaml
 
 algorithms:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from numbers import Real
@@ -56,16 +56,21 @@ class Settings(BaseModel):
             if name in matched:
                 raise Problem(f"'{name}' is given twice. Keep one.", key)
             if name not in cls.model_fields and cls.model_config["extra"] == "forbid":
-                raise Problem(f"unknown key. {_remedy_for_key(key, cls.model_fields)}", key)
+                raise Problem(f"unknown key. {_remedy_for_key(key, cls)}", key)
             matched[name] = value
         return matched
 
 
-def _remedy_for_key(key: str, known: Iterable[str]) -> str:
+def _remedy_for_key(key: str, section: type[Settings]) -> str:
     """Inside braces, `scale: 0,25` and `scale:0.25` both read as keys."""
     if key.isdigit():
         return "Write numbers with a point and no commas, like 0.25."
-    return "Put a space after the ':'." if ":" in key else suggest(spelling(key), known)
+    if ":" in key:
+        return "Put a space after the ':'."
+    for name, inner in section.model_fields.items():
+        if spelling(key) in getattr(inner.annotation, "model_fields", ()):
+            return f"It belongs under '{name}', as '{name}.{spelling(key)}'."
+    return suggest(spelling(key), section.model_fields)
 
 
 def _number(typed: object) -> float | int:
@@ -152,6 +157,8 @@ def by_type(sections: Any, other: Callable[[str], bool] = lambda name: False) ->
             meant = next((key for key in section if key in names), None)
             remedy = f"Write 'type: {meant}' beside its settings." if meant else suggest("", names)
             raise Problem(f"needs a 'type'. {remedy}")
+        if name.endswith(".py") and other(f"{name}:Class"):
+            raise Problem(f"names a file. Add its class, as in {_shown(f'{name}:Class')}.", "type")
         name = name if other(name) else str(_word(name))
         if name not in names and not other(name):
             raise Problem(f"unknown type {_shown(name)}. {suggest(name, names)}", "type")

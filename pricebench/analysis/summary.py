@@ -8,6 +8,7 @@ from pricebench.analysis.estimates import mean_of
 from pricebench.analysis.study import Entry
 
 CHECKPOINTS = (10, 25, 50, 100)  # percent of the horizon
+MAX_LATENESS = 1.25  # a row at up to this many times a checkpoint's customers stands for it
 
 # The facts that are reported as their mean over replications, where they exist.
 AVERAGED = (
@@ -46,7 +47,9 @@ def summarise(entry: Entry) -> Record:
     if curve := entry.curve:
         simple = curve.simple.mean
         for percent in CHECKPOINTS:
-            record[f"simple_regret_{percent}"] = float(simple[curve.step_at(percent / 100)])
+            step = curve.step_at(percent / 100)
+            is_near = curve.times[step] <= MAX_LATENESS * entry.horizon * percent / 100
+            record[f"simple_regret_{percent}"] = float(simple[step]) if is_near else None
         record["growth_exponent"] = curve.growth_exponent()
     for name in filter(entry.has, AVERAGED):
         record[name] = math.fsum(entry.fact(name).tolist()) / len(regrets)

@@ -1,6 +1,8 @@
 """The privacy that an experiment's algorithms really give."""
 
+import logging
 import sys
+import time
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -16,6 +18,9 @@ if TYPE_CHECKING:
 DEFAULT_QUOTES = 100_000
 MIN_QUOTES, MAX_QUOTES = 1000, 10**7
 AUDITED_KEYS = {"seed", "horizon", "batch_size", "environment"}
+PROGRESS_SECONDS = 10
+
+log = logging.getLogger("pricebench")
 
 
 def audit(
@@ -44,9 +49,12 @@ def audit_rows(
 
         from pricebench.auditing.verdict import audit_algorithm
 
-        rows, found = [], {}
+        rows, found, told = [], {}, time.monotonic()
         with threadpool_limits(1):
-            for point in plan.points:
+            for place, point in enumerate(plan.points):
+                if time.monotonic() - told > PROGRESS_SECONDS:
+                    log.info("%d of %d sweep points audited.", place, len(plan.points))
+                    told = time.monotonic()
                 arena = point.experiment.model_dump_json(include=AUDITED_KEYS)
                 for section in point.experiment.algorithms:
                     # A sweep over one algorithm's settings repeats all the others.

@@ -67,14 +67,15 @@ def _events(future: Any, task: Task) -> list[Event]:
     except KilledWorker:
         return [Failure(task, "every worker that took it died")]
     except Exception as error:
-        _require_scheduler(future.client)
+        # A broken connection can show here before the client knows of it.
+        _require_scheduler(future.client, is_cut_off=isinstance(error, OSError))
         raise RunError(
             f"The cluster could not run a task: {error} Finished work is kept; run again to resume."
         ) from None
 
 
-def _require_scheduler(client: Any) -> None:
-    if client.status != "running":
+def _require_scheduler(client: Any, is_cut_off: bool = False) -> None:
+    if is_cut_off or client.status != "running":
         raise RunError("The Dask scheduler is gone. Finished work is kept; run again to resume.")
 
 

@@ -1,5 +1,6 @@
 """The experiments that ship with pricebench."""
 
+from difflib import get_close_matches
 from pathlib import Path
 
 from pricebench.errors import InputError, suggest
@@ -25,5 +26,6 @@ def locate(experiment: str | Path) -> Path:
         return path
     if str(experiment) in known:
         return known[str(experiment)]
-    remedy = suggest(path.stem, known)
+    beside = get_close_matches(path.name[:100], [x.name for x in path.parent.glob("*.y*ml")], n=1)
+    remedy = f"Did you mean '{path.parent / beside[0]}'?" if beside else suggest(path.stem, known)
     raise InputError(f"'{experiment}' is neither a file nor a shipped experiment. {remedy}")

@@ -67,7 +67,7 @@ class Experiment(Settings):
     @model_validator(mode="after")
     def _check_algorithms(self) -> Self:
         labels = [algorithm.label for algorithm in self.algorithms]
-        suited = []
+        suited: list[AnyAlgorithm] = []
         for index, algorithm in enumerate(self.algorithms):
             if algorithm.label in labels[:index]:
                 remedy = "Give this one a 'name' of its own."
@@ -78,7 +78,8 @@ class Experiment(Settings):
                 algorithm.check(self.environment)
             except Problem as problem:
                 is_last_hope = not suited and index == len(labels) - 1
-                if self.unsuited == "refuse" or is_last_hope:
+                # A log that cannot be read is a mistake, whatever the market.
+                if self.unsuited == "refuse" or is_last_hope or "warm_start" in problem.keys:
                     raise Problem(str(problem), "algorithms", index, *problem.keys) from None
                 continue
             suited.append(algorithm)

@@ -54,7 +54,8 @@ def write_starter(path: Path, environment: Path | None, random: int | None = Non
 
         drawn = random_experiment(random)
         text = yaml.safe_dump(drawn["environment"], default_flow_style=None, sort_keys=False)
-        section, batch_size = "\n" + indent(text.rstrip(), "  "), drawn["batch_size"]
+        section = f"        # random market {random}\n" + indent(text.rstrip(), "  ")
+        batch_size = drawn["batch_size"]
     if environment:
         load_plan(environment)
         section = " " + json.dumps(os.path.relpath(environment, path.parent), ensure_ascii=False)

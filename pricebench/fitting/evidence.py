@@ -32,7 +32,7 @@ def as_sales(log: SalesLog, contexts: Floats, share: float | None) -> Sales:
             assume_market(log, share)
         worth = 1 / _overdispersion(log)
         log.assumptions.append(
-            f"Judged by how sales scatter, {1 / worth:,.4g} units count as one customer."
+            f"Judged by how sales scatter, {1 / worth:,.1f} units count as one customer."
         )
     elif len(log) and log.unsold is None:
         if share is None:

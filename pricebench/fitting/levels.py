@@ -52,12 +52,12 @@ def assume_market(log: SalesLog, share: float | None) -> None:
                 f"sell more than the whole market. Use at least {least:g}."
             )
     log.unsold = sizes[segments] - totals
-    size = f"{sizes[0]:,.7g} units" if len(sizes) == 1 else "in each context"
+    size = f"{sizes[0]:,.7g} units" if len(sizes) == 1 else "one for each context"
     implied = log.unsold.sum() / max(sizes[segments].sum(), 1e-300)
     log.assumptions.insert(
         0,
-        f"The no-purchase share is {implied:.1%}, assumed: the market size is {HEADROOM} times "
-        f"the busiest period's sales ({size}), which one spike can set. {_REMEDY}"
+        f"The no-purchase share is {implied:.1%} in the data, assumed: the market size ({size}) is "
+        f"{HEADROOM} times the busiest period's sales, which one spike can set. {_REMEDY}"
         if share is None
         else f"The no-purchase share is {share:.1%} on average, as given.",
     )
@@ -81,9 +81,8 @@ def level_for(design: Design, values: Floats, share: float) -> tuple[Floats, Flo
     wanted = buyers * share / (1 - share)
     # Each purchase stands for exp(-appeal) customers who bought nothing: a Poisson regression.
     roots = np.sqrt(buyers)
-    level = np.linalg.lstsq((contexts * roots).T, -roots * (appeal + np.log(share / (1 - share))))[
-        0
-    ]
+    start = -appeal - np.log(share / (1 - share))
+    level = np.linalg.lstsq((contexts * roots).T, roots * start)[0]
     for _ in range(200):
         unsold = buyers * np.exp((-appeal - level @ contexts).clip(max=100))
         curvature = (contexts * unsold) @ contexts.T

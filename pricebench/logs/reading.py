@@ -10,6 +10,12 @@ from pricebench.located import as_number
 from pricebench.logs.features import read_control, read_feature
 from pricebench.logs.layouts import Layout, Long, Wide, family, refuse
 from pricebench.logs.log import Feature, SalesLog, cases, combine
+from pricebench.logs.misreadings import (
+    listed_columns,
+    refuse_slipped_prices,
+    require_one_product,
+    unused_columns,
+)
 from pricebench.logs.periods import read_periods
 from pricebench.logs.purchases import read_purchases
 from pricebench.logs.settings import LogSettings
@@ -27,15 +33,15 @@ def read_log(
 ) -> SalesLog:
     """`cost` is a column or a number."""
     notes: list[str] = []
+    if not (table.find(columns.price) or family(table, columns.price)):
+        table.require(columns.price, "Name the prices with --price. ")
     if not (columns.choice or columns.quantity):
         columns = _by_own_names(table, columns, notes)
-    for key in ("promotion", "context"):
-        if (
-            not getattr(columns, key)
-            and key not in controls
-            and (table.find(key) or family(table, key))
-        ):
-            notes.append(f"The file's '{key}' is left out of the model: see --{key}.")
+    unused = unused_columns(table, [*columns.names, *controls, cost, cluster])
+    if columns.quantity and not (columns.period or columns.product) and table.find(columns.price):
+        require_one_product(table, unused)
+    if unused:
+        notes.append(f"Columns left out, as if demand ignored them: {listed_columns(unused)}.")
     periods, is_dated = read_periods(table, columns.period)
     contexts = [read_feature(table, name, notes) for name in columns.context]
     layout = _layout(table, columns, periods, contexts)
@@ -68,6 +74,7 @@ def read_log(
         controls=[read_control(layout, name, on_sale, notes) for name in controls],
         assumptions=notes,
     )
+    refuse_slipped_prices(layout, columns.price, log.prices, log.sold)
     if cost is not None:
         log.costs = _costs(layout, cost, log)
     if cluster:
@@ -85,7 +92,6 @@ def _by_own_names(table: Table, columns: LogSettings, notes: list[str]) -> LogSe
         and (table.find(key) or (key in ("quantity", "promotion") and family(table, key)))
     }
     if ("choice" in found) == ("quantity" in found):
-        table.require(next(iter(family(table, columns.price).values()), columns.price))
         raise InputError(
             f"{table.source}: say what was sold. Name the column of units with --quantity, or "
             "that of each customer's choice with --choice."

@@ -38,6 +38,12 @@ class LogSettings(Settings):
         None, description="Customers per period, buyers or not: a number or a column."
     )
 
+    @property
+    def names(self) -> list[str | None]:
+        """Of the columns that these settings read."""
+        keys = self.product, self.period, self.quantity, self.choice, self.price, self.promotion
+        return [*keys, self.market_size, *self.context]
+
     @model_validator(mode="after")
     def _check_pairs(self) -> Self:
         for first, second in (("choice", "quantity"), ("outside_share", "market_size")):

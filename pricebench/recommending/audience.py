@@ -1,5 +1,6 @@
 """The contexts that need an offer, and how the learner sees them."""
 
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,6 +80,20 @@ def describe_log(log: SalesLog, max_move: str | None) -> list[str]:
     if fixed := [product for product, is_it in zip(log.products, is_fixed, strict=True) if is_it]:
         notes.append(f"The price of {listed(fixed)} never changed, so its effect is a prior guess.")
     return notes
+
+
+def describe_prices(log: SalesLog, prices: Floats, cost: Floats) -> list[str]:
+    """What to know before charging `prices`, (S, K)."""
+    lowest, highest = log.price_ranges().T
+    findings = {
+        "lies outside those in the log": (prices < lowest) | (prices > highest),
+        "is below its cost": prices < cost,
+    }
+    return [
+        f"The price of {listed(list(compress(log.products, marks.any(axis=0))))} {finding}."
+        for finding, marks in findings.items()
+        if marks.any()
+    ]
 
 
 def _read_like(feature: Feature, table: Table) -> Feature:

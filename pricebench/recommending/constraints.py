@@ -23,8 +23,8 @@ def seller_tree(log: SalesLog, given: Environment | None) -> dict[str, Any]:
     if len(log):
         tree |= context_table(log, encode(log.contexts, len(log)), np.ones(len(log)))
     if given:
-        if given.has_stock:
-            log.assumptions.append("The environment's stock is left out.")
+        unused = "demand and stock are" if given.has_stock else "demand is"
+        log.assumptions.append(f"The environment's {unused} left out: only the log teaches.")
         tree |= given.model_dump(include=RULES - ({"cost"} if log.costs is not None else set()))
     elif log.on_sale.any(axis=1).all():
         tree["price_range"] = (log.price_ranges() * [1 - MARGIN, 1 + MARGIN]).tolist()

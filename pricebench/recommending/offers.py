@@ -15,7 +15,7 @@ from pricebench.fitting.likelihood import logit_chances
 from pricebench.logs.log import SalesLog
 from pricebench.offers.sales import Sales
 from pricebench.offers.shop import PRICE, PROMOTION, Shop, blank_offers
-from pricebench.recommending.audience import Audience, current_prices, encode
+from pricebench.recommending.audience import Audience, current_prices, describe_prices, encode
 from pricebench.recommending.constraints import windows
 from pricebench.recommending.settings import MAX_BATCH, RecommendSettings
 from pricebench.streams import Purpose
@@ -48,6 +48,11 @@ def next_offers(
         # The prior has been set from the whole range, so this confines only the offer.
         shop.low[:], shop.high[:] = window
         propose(policy, context, offer)
+    log.assumptions += describe_prices(log, offers[:, PRICE], shop.cost)
+    if settings.algorithm.type != "greedy":
+        log.assumptions.append(
+            "This offer may give up some profit to learn; --algorithm greedy gives up none."
+        )
     beliefs = belief_draws(algorithm, audience.contexts, DRAWS, market.stream(Purpose.CHOICES))
     return [
         {

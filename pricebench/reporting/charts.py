@@ -27,7 +27,14 @@ def regret_charts(study: Study) -> list[Chart]:
     else:
         charts = against_keys or [_over_time(over_time[0])]
     cut = f" (the best {MAX_LINES})" if len(study.labels) > MAX_LINES else ""
-    return [chart._replace(title=chart.title + cut) for chart in charts]
+    # In one order, so that an algorithm keeps its mark from chart to chart.
+    names = list(dict.fromkeys(name for chart in charts for name in chart.lines))
+    return [
+        chart._replace(
+            title=chart.title + cut, lines={x: chart.lines[x] for x in names if x in chart.lines}
+        )
+        for chart in charts
+    ]
 
 
 def _over_time(panel: TimePanel) -> Chart:

@@ -29,6 +29,7 @@ class FigureFormat(StrEnum):
 
 
 _SUFFIXES = {".md": "markdown", ".tex": "latex", ".htm": "html"}
+_NOT_TEXT = (".pdf", ".xlsx", ".xls", ".ods", ".docx", ".doc", ".png", ".svg", ".parquet")
 
 
 def choose_format(asked: str | None, output: Path | None, valid: Iterable[str]) -> str:
@@ -36,6 +37,9 @@ def choose_format(asked: str | None, output: Path | None, valid: Iterable[str]) 
     names = list(map(str, valid))
     if asked is None:
         suffix = output.suffix.lower() if output else ""
+        if suffix in _NOT_TEXT:
+            formats = ", ".join(names)
+            raise InputError(f"{output}: a report cannot be a {suffix} file. It can be: {formats}.")
         implied = _SUFFIXES.get(suffix, suffix[1:])
         return implied if implied in names else ReportFormat.TABLE
     if asked not in names:

@@ -69,6 +69,8 @@ class Manifest(BaseModel):
 
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
+    if not folder.exists():
+        raise InputError(f"There is no folder {folder}. `pricebench run` says where it writes.")
     if not path.is_file():
         raise InputError(
             f"{folder} holds no results: it has no {MANIFEST}. `pricebench run` writes one."

@@ -62,10 +62,10 @@ class Table:
             raise InputError(f"{self.source}: two columns are named {shown(name)}. Rename one.")
         return alike[0] if alike else None
 
-    def require(self, name: str) -> str:
+    def require(self, name: str, advice: str = "") -> str:
         if (own := self.find(name)) is None:
             names = [shown(own)[1:-1] for own in self.names if own]
-            remedy = suggest(name, names[:MAX_LISTED_COLUMNS])
+            remedy = advice + suggest(name, names[:MAX_LISTED_COLUMNS])
             raise InputError(f"{self.source}: the header has no column {shown(name)}. {remedy}")
         return own
 
@@ -146,7 +146,7 @@ def read_table(path: Path) -> Table:
 
 
 def parse_table(content: bytes, source: str) -> Table:
-    """A Parquet or delimited file, without its title and empty rows."""
+    """A Parquet or delimited file, without its title, empty rows and repeated headers."""
     if content.startswith(b"PAR1"):
         cells = _read_parquet(content, source)
         return Table(source, cells, np.arange(1, len(cells) + 1), numbers.POINT)
@@ -158,15 +158,22 @@ def parse_table(content: bytes, source: str) -> Table:
             f"{source}, row {head.header() + 1}: has numbers where the columns' names should be. "
             "Add a header row."
         )
-    is_empty = np.ones(len(rows), bool)
-    for column in cells.columns:
-        if is_empty.any():
-            is_empty &= np.asarray(pc.equal(pc.utf8_trim_whitespace(column), ""), bool)
-    if is_empty.any():
-        cells, rows = cells.filter(~is_empty), rows[~is_empty]
+    # The header comes again where one file was appended to another.
+    is_idle = _rows_of(cells, [""] * len(names)) | _rows_of(cells, cells.column_names)
+    if is_idle.any():
+        cells, rows = cells.filter(~is_idle), rows[~is_idle]
     table = Table(source, cells.rename_columns(names), rows, _decimal_mark(head))
     _refuse_totals(table)
     return table
+
+
+def _rows_of(cells: pa.Table, texts: list[str]) -> np.ndarray:
+    """Marks, (N,), for the rows that hold just these texts."""
+    marks = np.ones(len(cells), bool)
+    for column, text in zip(cells.columns, texts, strict=True):
+        if marks.any():
+            marks &= np.asarray(pc.equal(pc.utf8_trim_whitespace(column), text.strip()), bool)
+    return marks
 
 
 def _decimal_mark(head: delimited.Head) -> str | None:

@@ -165,3 +165,11 @@ def test_csv_output_keeps_labels_as_text(cli, tmp_path):
     offer = pd.read_csv(io.StringIO(cli("recommend", path, "--format", "csv").stdout))
     assert offer["product"][0] == "'=ale"
     assert offer["price"].tolist() == pytest.approx(pricebench.recommend(path)["price"].tolist())
+
+
+def test_it_says_when_a_price_is_untested_or_below_cost(tmp_path):
+    (path := tmp_path / "log.csv").write_text("price,choice\n" + "2,1\n3,1\n3,0\n" * 20)
+    notes = " ".join(pricebench.recommend(path, cost=20).attrs["assumptions"])
+    assert all(part in notes for part in ("below its cost", "outside those in the log", "to learn"))
+    calm = pricebench.recommend(path, price_range=(2, 3), algorithm="greedy").attrs["assumptions"]
+    assert not any("The price of" in note or "to learn" in note for note in calm)

@@ -74,3 +74,11 @@ def test_bad_requests_write_nothing(tmp_path, monkeypatch, options, message):
     with pytest.raises(InputError, match=message):
         pricebench.report("r", **options)
     assert files() == before
+
+
+def test_checkpoints_without_a_row_are_empty(write_experiment, tmp_path):
+    pricebench.run(write_experiment(algorithms=["random"], record_every=50), tmp_path / "r")
+    (row,) = pricebench.report(tmp_path / "r").to_dict("records")
+    assert [row[f"simple_regret_{x}"] is None for x in (10, 25, 50, 100)] == [1, 1, 0, 0]
+    with pytest.raises(InputError, match=r"cannot be a \.pdf file"):
+        pricebench.report(tmp_path / "r", output=tmp_path / "report.pdf")

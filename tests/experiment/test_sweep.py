@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from pricebench import InputError
+from pricebench.experiment.plan import load_plan
 
 
 def test_a_sweep_is_the_cross_product(load, typed):
@@ -108,3 +109,17 @@ def test_each_override_gets_a_folder_of_its_own_under_results(load, typed):
     assert len(folders) == len(overrides)
     assert {folder.resolve().parent for folder in folders} == {Path("results").resolve()}
     assert load().default_folder == Path("results/e")
+
+
+def test_unsuited_algorithms_are_skipped_only_on_request(write_experiment, tmp_path):
+    algorithms = ["binary-search", "greedy"]
+    with pytest.raises(InputError, match="one product"):
+        load_plan(write_experiment(algorithms=algorithms))
+    (point,) = load_plan(write_experiment(algorithms=algorithms, unsuited="skip")).points
+    assert [each.label for each in point.experiment.algorithms] == ["greedy"]
+    with pytest.raises(InputError, match="one product"):
+        load_plan(write_experiment(algorithms=["binary-search"], unsuited="skip"))
+    (tmp_path / "log.csv").write_text("not,sales\n1,2\n")
+    informed = {"type": "auto", "warm_start": "log.csv"}
+    with pytest.raises(InputError, match="warm_start"):
+        load_plan(write_experiment(algorithms=[informed, "greedy"], unsuited="skip"))

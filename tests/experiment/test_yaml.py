@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+import pricebench
 from pricebench import InputError
 from pricebench.experiment.catalog import shipped
 from pricebench.experiment.plan import load_plan
@@ -137,3 +138,15 @@ def test_shipped_experiments_load_by_name(name):
 def test_an_unknown_name_gets_the_nearest():
     with pytest.raises(InputError, match="Did you mean 'coffee'"):
         load_plan("cofee")
+
+
+@pytest.mark.parametrize(
+    ("override", "remedy"),
+    [("cost=3", "as 'environment.cost'"), ("algorithms=[my_rule.py]", "'my_rule.py:Class'")],
+)
+def test_near_misses_are_pointed_the_right_way(write_experiment, override, remedy):
+    path = write_experiment()
+    with pytest.raises(InputError, match=remedy):
+        pricebench.validate(path, overrides=override)
+    with pytest.raises(InputError, match=r"Did you mean '.*small\.yaml'"):
+        pricebench.validate(path.with_suffix(".yml"))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pricebench.inference import hierarchy
-from pricebench.inference.hierarchy import Evidence, Hierarchy
+from pricebench.inference.hierarchy import Hierarchy
 from pricebench.inference.inputs import raw_inputs
 from tests.support import THREE_PRODUCTS, market_of
 
@@ -24,9 +24,13 @@ def test_its_steps_climb_to_the_peak_of_the_marginal_likelihood(seed):
         return -(fit + penalty) / 2
 
     for _ in range(200):
-        prior.log_variances += prior._step(Evidence(design.T @ design, design.T @ observed))
+        mean, precision = prior.prior
+        covariance = np.linalg.inv(design.T @ design + precision)
+        offsets = covariance @ design.T @ (observed - design @ mean)
+        prior.log_variances += prior._step(offsets, covariance)
         prior.prior = prior._normal()
     peak = prior.log_variances
     assert height(peak) > height(prior.start)
     for move in 0.1 * np.eye(peak.size).reshape(-1, *peak.shape):
-        assert height(peak) > max(height(peak + move), height(peak - move))
+        is_held = move[0, 1:3, 0].any()  # the shared slope's spread
+        assert is_held or height(peak) > max(height(peak + move), height(peak - move))

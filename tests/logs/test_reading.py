@@ -87,3 +87,22 @@ def test_a_missing_price_is_said_to_mean_not_on_sale():
     log = read("price.a,price.b,choice 1,2,a 1,,a", choice="choice")
     assert log.on_sale.tolist() == [[True, True], [True, False]]
     assert log.assumptions == ["A product with no row or no price was not on sale (row 3)."]
+
+
+def test_an_appended_file_may_bring_its_header():
+    assert len(read("price,choice 1,1 price,choice 2,0")) == 2
+
+
+def test_products_are_never_merged_for_want_of_a_flag():
+    with pytest.raises(InputError, match=r"'brand' may tell products apart.*--product"):
+        read("brand,price,quantity a,1,5 b,2,6 a,3,4")
+    log = read("week,shop,price,quantity 1,a,1,5 2,a,2,6 3,a,3,4")
+    assert "Columns left out, as if demand ignored them: 'week', 'shop'." in log.assumptions
+
+
+def test_a_price_typed_in_cents_is_refused_by_row():
+    rows = " ".join(f"{1 + week / 20},1" for week in range(20))
+    with pytest.raises(InputError, match=r"row 22, column 'price': '150' sold"):
+        read(f"price,choice {rows} 150,1")
+    assert len(read(f"price,choice {rows} 150,0")) == 21  # a bold test that sold nothing
+    assert len(read(f"price,choice {rows} {rows.replace(',', 'e2,')}")) == 40

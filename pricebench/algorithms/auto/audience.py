@@ -43,8 +43,11 @@ class Census:
         contexts, self.shares = population
         self.inputs, self.horizon, self.mean = inputs, horizon, self.shares @ contexts
         # Times a shift in the mean context: the least relative change in shares that makes it.
-        roots = np.sqrt(self.shares)[:, None]
-        self.leverage = np.linalg.pinv(roots * (contexts - self.mean), 1e-9).T / roots
+        spans = np.ptp(contexts, axis=0)
+        units = np.where(spans > 0, spans, np.inf)
+        offsets = (contexts - self.mean) / units
+        precision = np.linalg.pinv(self.shares * offsets.T @ offsets, 1e-12, hermitian=True)
+        self.leverage = offsets @ precision / units
 
     def audience(self, served: Floats, customers: int, age: int) -> Audience:
         """`served`, (D,), sums the customers' contexts. Only the last `age` still teach."""

@@ -57,11 +57,18 @@ def _print_table(rows: list[dict[str, Any]]) -> None:
         box=None,
         pad_edge=False,
     )
+    title = ""
     for row in rows:
         values = (format(row[key], "g" if isinstance(row[key], float) else "") for key in swept)
+        label = ", ".join([row["algorithm"], *values])
+        if len(swept) > 1:  # too long for one line, so all but the last value head a group
+            head, _, last = label.rpartition(", ")
+            if head != title:
+                table.add_row(f"{head}:")
+            title, label = head, f"  {last}"
         is_stated = row["epsilon"] is not None or row["learner_epsilon"] is not None
         table.add_row(
-            ", ".join([row["algorithm"], *values]),
+            label,
             *(
                 blank if row[key] is None else f"{row[key]:.4g}"
                 for key, (_, blank) in FIGURES.items()

@@ -26,6 +26,7 @@ def command(
         output.print("That is the mean over a sample of customers.")
     if "shadow_prices" in best:
         output.print("That is the fluid bound, which sells the stock on average.")
+        output.print("Shares hold while stock lasts.")
     if best.get("are_examples"):
         output.print("The best offer varies from customer to customer. Some examples:")
     for offer in best.get("offers", []):
