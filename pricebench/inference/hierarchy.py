@@ -133,6 +133,8 @@ class Hierarchy:
         restoring = (self.start - self.log_variances) / LOG_VARIANCE_SD**2
         stiffness = np.maximum(seen, expected) / 2 + 1 / LOG_VARIANCE_SD**2
         step = ((seen - expected) / 2 + restoring) / stiffness
+        # Once these spreads had shrunk, no offer would be tried that could prove them wrong.
+        step[0, 2:] = np.maximum(step, self.start - self.log_variances)[0, 2:]
         step[0, 1:3, 0] = 0.0  # the shared slope's spread follows `steepness` alone
         return step
 

@@ -25,7 +25,7 @@ OVERALL = np.array([
     [2.0, 1.2],  # utility at every price
     [0.1, 0.2],  # the slope, with utility at price 0 held
     [0.6, 0.2],  # the slope, with utility at mid-range held
-    [0.1, 0.15],  # the promotion effect
+    [0.1, 0.18],  # the promotion effect
 ])  # fmt: skip
 BY_CONTEXT = np.array([
     [0.5, 0.5],

@@ -32,5 +32,6 @@ def test_its_steps_climb_to_the_peak_of_the_marginal_likelihood(seed):
     peak = prior.log_variances
     assert height(peak) > height(prior.start)
     for move in 0.1 * np.eye(peak.size).reshape(-1, *peak.shape):
-        is_held = move[0, 1:3, 0].any()  # the shared slope's spread
-        assert is_held or height(peak) > max(height(peak + move), height(peak - move))
+        for moved in (peak + move, peak - move):
+            is_held = move[0, 1:3, 0].any() or (moved < prior.start - 1e-9)[0, 2:].any()
+            assert is_held or height(peak) > height(moved)
