@@ -53,11 +53,8 @@ def other_rows():
     ]:
         ours = runs.regret("auto")
         yield title, f"{mean(ours):,.0f}", f"{theirs:,}", *judged(mean(ours / theirs), target)
-    market = {
-        "sweep.environment": ["markets/abrupt-change.yaml"],
-        "algorithms": ["auto", "ts-laplace"],
-    }
-    runs = Runs("leaderboard", "abrupt-change", **market)
+    runs = Runs("leaderboard")
+    runs.rows = runs.rows[runs.rows.environment == "markets/abrupt-change.yaml"]
     ours, theirs = (runs.regret_between(x, 10_000, 20_000) for x in ("auto", "ts-laplace"))
     cells = f"{mean(ours):,.0f}", f"{theirs.mean():,.0f}"
     yield "After an abrupt change, ts-laplace", *cells, *judged(ratio(ours, theirs), 0.5)

@@ -2,7 +2,7 @@
 
 Commands and the peer are fresh processes, timed whole, from a CSV file to estimates with errors.
 Readings are CPU seconds on one BLAS thread. The gap is the largest relative difference in an
-estimate or its error. Needs `pip install xlogit`.
+estimate or its error. Needs `pip install -r benchmarks/requirements.txt`.
 """
 
 import compileall

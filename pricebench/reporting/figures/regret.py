@@ -1,5 +1,6 @@
 """Regret over time, and against a key."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -76,11 +77,18 @@ def against_key(file_name: str, panels: list[KeyPanel], palette: Palette) -> Dra
             scale_x_axis(panel, np.array(values, float))
         else:
             ticks = spread(range(len(values)), MAX_NAMED_TICKS)
-            labels = [brief(setting(values[tick]), 24) for tick in ticks]
+            labels = [brief(name, 24) for name in _named([values[tick] for tick in ticks])]
             panel.set_xticks(ticks, labels, rotation=25, ha="right")
             panel.set_xlim(-0.5, len(values) - 0.5)
     add_legend(figure, handles)
     return Drawing(file_name, f"Mean cumulative regret against {key}, with 95% intervals.", figure)
+
+
+def _named(values: list[Any]) -> list[str]:
+    """Environment files go by their stems, where those tell them apart."""
+    names = [setting(value) for value in values]
+    stems = [re.sub(r"(?:.*/)?(.+)\.ya?ml$", r"\1", name) for name in names]
+    return stems if len(set(stems)) == len(stems) else names
 
 
 def _banded_line(
