@@ -27,7 +27,7 @@ def times(title, first, second, judge, target):
 def rows():
     run("replications=1")  # compiles
 
-    long = ("horizon=1e7", "replications=10")
+    long = ("horizon=2e7", "replications=20")
     yield times("One worker, against two", run(*long), run(*long, jobs=2), at_least, 1.8)
 
     scales = [round(0.45 + 0.1 * point / POINTS, 6) for point in range(POINTS)]

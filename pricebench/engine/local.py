@@ -26,6 +26,7 @@ from pricebench.experiment.plan import Plan
 from pricebench.results.format import Task
 
 SMALL_RUN = 100_000  # customers; fewer usually take less time than a worker needs to start
+SMALL_SERIAL_RUN = 5_000_000  # the same for one job, where a worker only takes over the simulating
 SMALL_RUN_SECONDS = 2.0  # after which workers take over after all
 MAX_UNREAD_CHUNKS = 16
 _ONE_THREAD = dict.fromkeys(
@@ -35,7 +36,8 @@ _ONE_THREAD = dict.fromkeys(
 
 def run_locally(plan: Plan, tasks: list[Task], jobs: int | None) -> Generator[Event, None, None]:
     waiting, jobs = deque(tasks), jobs or _cores()
-    if 0 < plan.customers(tasks) <= SMALL_RUN and not _has_plugins(plan):
+    small = SMALL_RUN if jobs > 1 else SMALL_SERIAL_RUN
+    if 0 < plan.customers(tasks) <= small and not _has_plugins(plan):
         yield from _run_here(plan, waiting, SMALL_RUN_SECONDS if jobs > 1 else float("inf"))
     yield from _run_in_workers(plan, waiting, jobs)
 

@@ -77,6 +77,8 @@ class Model(NamedTuple):
         for product in range(products):
             length = 0
             for feature in range(features.shape[1]):
+                if not (self.hidden or features[0, feature]):
+                    continue  # most indicators are 0
                 for head in range(3):
                     slope = features[head, feature] * loadings[head, product]
                     slopes[product, u64(length)] = slope
