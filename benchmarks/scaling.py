@@ -45,7 +45,8 @@ def rows():
         )
 
     for key, size, other in [("horizon", 10**6, "replications=2"), ("replications", 40, "seed=0")]:
-        large, small = run(f"{key}={10 * size}", other), run(f"{key}={size}", other, repeats=2)
+        # With one job, the small run would need no worker.
+        large, small = (run(f"{key}={each}", other, jobs=2) for each in (10 * size, size))
         title = f"{key.capitalize()} {10 * size:,}, against {size:,}"
         yield times(f"{title}: time", large, small, at_most, 12)
         memory = (f"{each.megabytes:.0f} MB" for each in (large, small))
