@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import numpy_learners
+from regrets import settings_of, shipped_algorithm
 from threadpoolctl import threadpool_limits
 from timing import at_least, print_table, time_call
 
 import pricebench
-from pricebench.experiment.plan import load_plan
 
 # Experiment, label, their milliseconds per customer, and our goal for the ratio.
 AUTHORS = [
@@ -27,14 +27,9 @@ AUTHORS = [
 ]
 
 
-def settings_of(experiment):
-    return load_plan(experiment, []).points[0].experiment
-
-
 def ours(experiment, label, horizon, replications):
     """CPU microseconds, and realised profit, per customer."""
-    section = next(each for each in settings_of(experiment).algorithms if each.label == label)
-    algorithms = [section.model_dump(mode="json", exclude_defaults=True)]
+    algorithms = [shipped_algorithm(experiment, label)]
     overrides = {"horizon": horizon, "replications": replications, "algorithms": algorithms}
     with TemporaryDirectory() as out:
         run = partial(pricebench.run, experiment, out, overrides=overrides, jobs=1, overwrite=True)

@@ -7,12 +7,23 @@ import numpy as np
 
 import pricebench
 from pricebench.analysis.estimates import Estimate
+from pricebench.experiment.plan import load_plan
 
 FOLDER = Path("results", "studies")  # the studies extend each other's results here
 PAPER_EXPERIMENTS = (
     "three-products", "coffee", "coffee-batch-10",
     "linear-segments", "linear-simplex", "linear-box", "coffee-seasons", "clusters",
 )  # fmt: skip
+
+
+def settings_of(experiment):
+    return load_plan(experiment, []).points[0].experiment
+
+
+def shipped_algorithm(experiment, label):
+    """Its entry under `algorithms:`."""
+    section = next(each for each in settings_of(experiment).algorithms if each.label == label)
+    return section.model_dump(mode="json", exclude_defaults=True)
 
 
 class Figure(NamedTuple):

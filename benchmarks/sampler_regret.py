@@ -4,14 +4,11 @@ The authors' figures were measured once, on commit 5768b40 of
 erfanloghmani/adaptive-exploration-prices-promotions, with its own configurations.
 """
 
-import math
-
 import numpy as np
-from regrets import Runs, figure_of, mean
+from regrets import Runs, figure_of, mean, shipped_algorithm
 from timing import print_table
 
-from pricebench.analysis.estimates import Estimate, mean_of
-from pricebench.experiment.plan import load_plan
+from pricebench.analysis.estimates import Estimate, mean_of, welch
 
 # Experiment, label, horizon, and their mean regret, its standard error and replications.
 AUTHORS = [
@@ -30,10 +27,8 @@ EXACT_REPLICATIONS = 4  # each takes minutes
 
 
 def regret_of(experiment, label, horizon, replications, **keys):
-    algorithms = load_plan(experiment, []).points[0].experiment.algorithms
-    section = next(each for each in algorithms if each.label == label)
     name = "-".join([label, *keys.values()])
-    algorithm = section.model_dump(mode="json", exclude_defaults=True) | keys | {"name": name}
+    algorithm = shipped_algorithm(experiment, label) | keys | {"name": name}
     folder = f"{experiment}-{horizon}-beside-authors"
     runs = Runs(
         experiment, folder, horizon=horizon, replications=replications, algorithms=[algorithm]
@@ -42,10 +37,7 @@ def regret_of(experiment, label, horizon, replications, **keys):
 
 
 def against(ours, other):
-    """Welch's test."""
-    error = math.hypot(ours.error, other.error)
-    degrees = int(1 / sum((each.error / error) ** 4 / each.degrees for each in (ours, other)))
-    low, high = Estimate(ours.mean - other.mean, error, degrees).interval()
+    low, high = welch(ours, other).interval()
     return "worse" if low > 0 else "better" if high < 0 else "level"
 
 

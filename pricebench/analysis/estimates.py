@@ -41,10 +41,12 @@ def mean_of(values: Floats) -> Estimate:
 
 
 def difference_of(first: Floats, second: Floats, paired: bool) -> Estimate:
-    """First minus second. Unpaired, the degrees of freedom are Welch's, rounded down."""
-    if paired:
-        return mean_of(first - second)
-    one, other = mean_of(first), mean_of(second)
+    """First minus second."""
+    return mean_of(first - second) if paired else welch(mean_of(first), mean_of(second))
+
+
+def welch(one: Estimate, other: Estimate) -> Estimate:
+    """The difference of independent means, with its degrees of freedom rounded down."""
     error, degrees = math.hypot(one.error, other.error), min(one.degrees, other.degrees)
     if degrees and error:
         degrees = int(1e-9 + 1 / sum((e.error / error) ** 4 / e.degrees for e in (one, other)))
