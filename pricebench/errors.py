@@ -33,3 +33,9 @@ def suggest(typed: str, valid: Iterable[str]) -> str:
     names = list(valid)
     nearest = get_close_matches(typed[:100], names, n=1)
     return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(names)}."
+
+
+def first_few(names: list[str], limit: int) -> str:
+    """Names for a message, with a count of those past the limit."""
+    rest = len(names) - limit
+    return ", ".join(names[:limit]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pricebench.arrays import Floats
-from pricebench.errors import InputError
+from pricebench.errors import InputError, first_few
 from pricebench.fitting.design import Design, Term
 
 SINGULAR = 1e-11  # of a parameter's own sum of squares
@@ -70,9 +70,7 @@ def _products_of(terms: list[Term]) -> str:
 
 
 def listed(labels: list[str]) -> str:
-    quoted = [f"'{label}'" for label in dict.fromkeys(labels)]
-    more = f" and {len(quoted) - MAX_NAMED} more" if len(quoted) > MAX_NAMED else ""
-    return ", ".join(quoted[:MAX_NAMED]) + more
+    return first_few([f"'{label}'" for label in dict.fromkeys(labels)], MAX_NAMED)
 
 
 def _sizes(design: Design) -> Floats:

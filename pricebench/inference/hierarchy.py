@@ -111,9 +111,8 @@ class Hierarchy:
 
     def _rise(self, theta: Floats) -> float:
         """A damped factor for `steepness`, toward the slopes that `theta` gives on average."""
-        slopes = np.tensordot(self.mean_inputs, theta.reshape(self.mean_inputs.size, 3, -1), 1)[
-            BETA
-        ]
+        weights = theta.reshape(self.mean_inputs.size, 3, -1)
+        slopes = np.tensordot(self.mean_inputs, weights, 1)[BETA]
         rise = np.clip(np.mean(slopes / self.typical.slopes), 0.6, 2)
         return float(max(rise, MIN_STEEPNESS / self.steepness))
 

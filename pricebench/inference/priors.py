@@ -10,7 +10,7 @@ from pricebench.logit.choice import ALPHA, BETA, GAMMA
 from pricebench.offers.shop import Shop
 
 RIDGE_SLOPE_FLOOR = 0.01
-RIDGE_DROP = 50.0
+RIDGE_DROP = 50.0  # in utility: enough to take a product out of the optimiser's choice set
 
 # The relative prior measures slopes in utility per mid-range margin, and promotion effects in
 # utility per top level. Were mid-range prices optimal, the slope would be 1 / (1 - purchase rate).

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from pricebench.arrays import Floats
-from pricebench.errors import InputError
+from pricebench.errors import InputError, first_few
 from pricebench.located import spelling
 from pricebench.logs.layouts import Layout, refuse
 from pricebench.tables.table import Table, shown
@@ -28,8 +28,7 @@ def unused_columns(table: Table, named: Iterable[str | None]) -> list[str]:
 
 
 def listed_columns(names: list[str]) -> str:
-    rest = len(names) - MAX_LISTED
-    return ", ".join(map(shown, names[:MAX_LISTED])) + f" and {rest:,} more" * (rest > 0)
+    return first_few([shown(name) for name in names], MAX_LISTED)
 
 
 def require_one_product(table: Table, unused: list[str]) -> None:

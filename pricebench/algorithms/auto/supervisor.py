@@ -52,8 +52,7 @@ class Supervisor:
     def revise(self, customers: int) -> Explorer:
         explorer, state = self.explorer, self.explorer.learner.state
         seen = int(state.head_start) + customers
-        if not customers:  # a warm start's log is no part of the horizon
-            explorer.served[:] = 0.0
+        if not customers:  # at the start, and again after a warm start's log
             self.watch.restart(seen)
             self.next_revision, self.next_check = seen, seen + self.check_every
         if seen >= self.next_check:
