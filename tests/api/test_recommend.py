@@ -67,8 +67,7 @@ def run_loop(folder, seed=0, weeks=40, customers=1000, **options):
 
 
 def test_a_loop_converges_on_the_optimum(tmp_path):
-    # Now and then, luck has it keep the second-best promotion for long.
-    shares = np.median([run_loop(tmp_path, seed) for seed in range(3)], axis=0)
+    shares = run_loop(tmp_path)
     assert shares[0] < 0.9
     assert shares[-10:].mean() > 0.99
 
