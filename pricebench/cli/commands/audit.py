@@ -60,9 +60,10 @@ def _print_table(rows: list[dict[str, Any]]) -> None:
     title = ""
     for row in rows:
         values = (format(row[key], "g" if isinstance(row[key], float) else "") for key in swept)
-        label = ", ".join([row["algorithm"], *values])
+        parts = [row["algorithm"], *values]
+        label = ", ".join(parts)
         if len(swept) > 1:  # too long for one line, so all but the last value head a group
-            head, _, last = label.rpartition(", ")
+            head, last = ", ".join(parts[:-1]), parts[-1]
             if head != title:
                 table.add_row(f"{head}:")
             title, label = head, f"  {last}"
